@@ -1,0 +1,1 @@
+//! Capdeck's commands, shared by the window, the command line and MCP.

@@ -1,0 +1,1 @@
+//! Capdeck's MCP server.
