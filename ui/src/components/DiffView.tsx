@@ -1,0 +1,129 @@
+// The core's file diffs, side by side or unified. The choice is remembered.
+
+import { ChevronRight } from "lucide-react";
+import { useState } from "react";
+import type { DiffLine, FileDiff } from "../api";
+import { usePreferences } from "../frame/preferences";
+import { Button } from "./Button";
+import { Segmented } from "./fields";
+import { count } from "./format";
+import { extensionOf, highlight } from "./highlight";
+import { Badge } from "./status";
+import "./code.css";
+import "./DiffView.css";
+
+const layouts = [
+  { value: "split", label: "Side by side" },
+  { value: "unified", label: "Unified" },
+] as const;
+
+const OPEN_FILES = 8;
+const LINES_AT_ONCE = 600;
+
+export function DiffView({ files }: { files: readonly FileDiff[] }) {
+  const layout = usePreferences((preferences) => preferences.diffLayout);
+  if (files.length === 0) return <p className="soft">No file differs.</p>;
+  return (
+    <div className="stack">
+      <div className="row">
+        <span className="grow soft">{count(files.length, "file")} changed</span>
+        <Segmented
+          label="Diff layout"
+          value={layout}
+          options={layouts}
+          onChange={(diffLayout) => usePreferences.setState({ diffLayout })}
+        />
+      </div>
+      {files.map((file, index) => (
+        <ChangedFile key={file.path} file={file} split={layout === "split"} startsOpen={index < OPEN_FILES} />
+      ))}
+    </div>
+  );
+}
+
+function ChangedFile({ file, split, startsOpen }: { file: FileDiff; split: boolean; startsOpen: boolean }) {
+  const [open, setOpen] = useState(startsOpen);
+  const lines = file.hunks.flat();
+  return (
+    <div className="diff">
+      <button type="button" className="row diff-header" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight />
+        <span className="mono truncate">{file.path}</span>
+        {file.status === "added" && <Badge tone="good">New</Badge>}
+        {file.status === "removed" && <Badge tone="bad">Deleted</Badge>}
+        <span className="grow" />
+        <span className="mono good">+{lines.filter((line) => line.old === null).length}</span>
+        <span className="mono bad">−{lines.filter((line) => line.new === null).length}</span>
+      </button>
+      {open && file.note && <p className="diff-note">{file.note}</p>}
+      {open && <Hunks file={file} split={split && file.status === "changed"} />}
+    </div>
+  );
+}
+
+function Hunks({ file, split }: { file: FileDiff; split: boolean }) {
+  const [limit, setLimit] = useState(LINES_AT_ONCE);
+  const language = extensionOf(file.path);
+  const shown: DiffLine[][] = [];
+  let room = limit;
+  for (const lines of file.hunks) {
+    if (room > 0) shown.push(lines.slice(0, room));
+    room -= lines.length;
+  }
+  return (
+    <>
+      {shown.map((lines, hunk) => (
+        <div key={hunk} className={split ? "diff-hunk diff-split" : "diff-hunk"}>
+          {split
+            ? sideBySide(lines).flatMap(([left, right], row) => [
+                <Line key={`old ${row}`} line={left} sides={["old"]} language={language} />,
+                <Line key={`new ${row}`} line={right} sides={["new"]} language={language} />,
+              ])
+            : lines.map((line, row) => (
+                <Line key={row} line={line} sides={["old", "new"]} language={language} />
+              ))}
+        </div>
+      ))}
+      {room < 0 && (
+        <div className="row diff-note">
+          <span className="grow">{count(-room, "more line")} not shown yet</span>
+          <Button onClick={() => setLimit(limit * 4)}>Show more</Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+/** Puts each added line beside the removed line that it follows, if there is one. */
+function sideBySide(lines: DiffLine[]): (DiffLine | undefined)[][] {
+  const pairs: (DiffLine | undefined)[][] = [];
+  let unpaired = 0;
+  for (const line of lines) {
+    if (line.new === null) pairs.push([line, undefined]);
+    else if (line.old !== null) unpaired = pairs.push([line, line]);
+    else {
+      pairs[unpaired] = [pairs[unpaired]?.[0], line];
+      unpaired += 1;
+    }
+  }
+  return pairs;
+}
+
+type LineProps = { line: DiffLine | undefined; sides: ("old" | "new")[]; language: string | undefined };
+
+function Line({ line, sides, language }: LineProps) {
+  if (!line) return <div className="diff-gap" />;
+  const [change, sign] =
+    line.old === null ? ["added", "+"] : line.new === null ? ["removed", "−"] : ["same", ""];
+  return (
+    <div className={`diff-line diff-${change}`}>
+      {sides.map((side) => (
+        <span key={side} className="diff-number" aria-hidden>
+          {line[side]}
+        </span>
+      ))}
+      <span className="diff-sign">{sign}</span>
+      <code className="grow">{highlight(line.text, language)}</code>
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+// Every keyboard shortcut, and how one is written on this system.
+
+export const shortcuts = {
+  palette: "$mod+K",
+  search: "$mod+F",
+  import: "$mod+O",
+  resync: "$mod+R",
+  undo: "$mod+Z",
+  settings: "$mod+,",
+  screen: (position: number) => `$mod+${position}`,
+};
+
+const modifier = navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl ";
+
+export const written = (shortcut: string) => shortcut.replace("$mod+", modifier);
