@@ -2,6 +2,10 @@
 
 pub mod capsule;
 mod definition;
+pub mod frontmatter;
 pub mod search;
+pub mod skill;
+pub mod slug;
+pub mod text;
 
 pub use definition::{Definition, Level, Pattern, Problem, Tool};
