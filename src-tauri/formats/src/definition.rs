@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
+use crate::cap::Cap;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Definition {
     pub name: String,
@@ -25,6 +27,8 @@ pub struct Definition {
     /// Other frontmatter, shown but not acted on.
     pub notes: Map<String, Value>,
     pub warnings: Vec<String>,
+    /// The parts that only a cap has.
+    pub cap: Option<Cap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

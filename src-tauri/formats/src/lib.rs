@@ -1,5 +1,6 @@
 //! Pure parsing and checks for Capdeck's text formats. Nothing here does I/O.
 
+pub mod cap;
 pub mod capsule;
 mod definition;
 pub mod frontmatter;

@@ -41,6 +41,7 @@ pub fn parse(text: &str) -> Result<Definition, Problem> {
         document.warnings.push("`triggers` is not a list of phrases, so it is not used.".into());
     }
     Ok(Definition {
+        cap: None,
         name,
         description,
         body: document.split.body.trim_start_matches(['\r', '\n']).trim_end().into(),
