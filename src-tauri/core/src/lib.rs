@@ -1,1 +1,29 @@
 //! Capdeck's commands, shared by the window, the command line and MCP.
+//!
+//! A face opens one [`Deck`], makes a [`Session`] for its caller, and calls the session's methods,
+//! which each subject declares with `commands!`.
+
+#[macro_use]
+pub mod commands;
+
+mod clock;
+pub mod config;
+mod database;
+mod deck;
+pub mod diff;
+mod error;
+mod files;
+pub mod home;
+pub mod library;
+mod logging;
+pub mod markdown;
+mod records;
+mod session;
+pub mod signals;
+pub mod versions;
+
+pub use capdeck_formats as formats;
+pub use capdeck_runner::{Cancel, Image, Outcome};
+pub use deck::Deck;
+pub use error::{Error, Result};
+pub use session::{Caller, Progress, Session};

@@ -1,0 +1,88 @@
+//! Line diffs as data, for the window and the terminal to draw.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use similar::{ChangeTag, TextDiff};
+use ts_rs::TS;
+
+const CONTEXT_LINES: usize = 3;
+/// After this the diff is still right, only no longer the shortest.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct FileDiff {
+    pub path: String,
+    pub status: FileStatus,
+    /// A change that lines cannot show: binary content, a link, the executable bit.
+    pub note: Option<String>,
+    pub hunks: Vec<Vec<DiffLine>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum FileStatus {
+    Added,
+    Removed,
+    Changed,
+}
+
+/// An added line has no `old` number, a removed one no `new`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct DiffLine {
+    pub old: Option<usize>,
+    pub new: Option<usize>,
+    /// Without its final `\n`; a `\r` stays.
+    pub text: String,
+}
+
+impl FileDiff {
+    /// `None` stands for a file that is absent on that side.
+    pub fn new(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> Self {
+        let status = match (old, new) {
+            (None, _) => FileStatus::Added,
+            (_, None) => FileStatus::Removed,
+            _ => FileStatus::Changed,
+        };
+        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+        let (note, hunks) = match (str::from_utf8(old), str::from_utf8(new)) {
+            (Ok(old), Ok(new)) => (None, hunks(old, new)),
+            _ => (Some(format!("Not UTF-8 text: {} bytes, was {}.", new.len(), old.len())), Vec::new()),
+        };
+        Self { path: path.into(), status, note, hunks }
+    }
+}
+
+fn hunks(old: &str, new: &str) -> Vec<Vec<DiffLine>> {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    let line = |change: similar::Change<&str>| DiffLine {
+        old: change.old_index().filter(|_| change.tag() != ChangeTag::Insert).map(|index| index + 1),
+        new: change.new_index().filter(|_| change.tag() != ChangeTag::Delete).map(|index| index + 1),
+        text: change.value().strip_suffix('\n').unwrap_or(change.value()).into(),
+    };
+    let groups = diff.grouped_ops(CONTEXT_LINES);
+    groups.iter().map(|group| group.iter().flat_map(|op| diff.iter_changes(op)).map(line).collect()).collect()
+}
+
+impl DiffLine {
+    pub fn sign(&self) -> char {
+        match (self.old, self.new) {
+            (None, _) => '+',
+            (_, None) => '-',
+            _ => ' ',
+        }
+    }
+}
+
+impl std::fmt::Display for FileDiff {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "=== {} ({})", self.path, format!("{:?}", self.status).to_lowercase())?;
+        self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        for hunk in &self.hunks {
+            let start = hunk.iter().find_map(|line| line.new.or(line.old)).unwrap_or(1);
+            writeln!(f, "@@ line {start}")?;
+            hunk.iter().try_for_each(|line| writeln!(f, "{}{}", line.sign(), line.text))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! The one path for a change: stage, flush, keep the old version, rename into place.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use capdeck_formats::{Definition, slug};
+use parking_lot::Mutex;
+
+use super::intent::{self, Effect, Move, Step};
+use super::load::{self, Reading};
+use super::{Entry, Spot, scan, trash};
+use crate::home::{Home, Lock};
+use crate::versions::Survey;
+use crate::versions::history::{Cause, Content};
+use crate::{Deck, Result, files};
+
+pub(super) const LOCK: &str = "change";
+/// A stage on another volume has to sit in a watched folder; scans pass over it.
+pub(super) const STAGE_PREFIX: &str = ".capdeck-stage";
+
+/// Holds the library still for other changes. Whatever is staged and not committed is deleted with it.
+pub struct Change<'a> {
+    pub(super) deck: &'a Deck,
+    /// One per volume.
+    stages: Mutex<Vec<PathBuf>>,
+    staged: AtomicUsize,
+    claimed: Mutex<HashSet<Spot>>,
+    _lock: Lock,
+}
+
+/// A validated capability that is ready to go in.
+pub struct Placement {
+    /// From [`Change::stage`], filled with every file.
+    pub staged: PathBuf,
+    /// The bytes of the staged defining file.
+    pub source: Vec<u8>,
+    pub definition: Definition,
+    pub target: Target,
+}
+
+pub enum Target {
+    /// From [`Change::claim`].
+    New(Spot),
+    Replace(Box<Entry>),
+}
+
+impl<'a> Change<'a> {
+    /// Waits for other changes, and leaves the index exactly as the disk is.
+    pub fn begin(deck: &'a Deck) -> Result<Self> {
+        let lock = deck.home.lock(LOCK)?;
+        recover(deck)?;
+        scan::everything(deck)?;
+        fs_err::create_dir_all(staging(&deck.home))?;
+        let stages = Mutex::new(vec![staging(&deck.home)]);
+        Ok(Self { deck, stages, staged: 0.into(), claimed: Mutex::default(), _lock: lock })
+    }
+
+    /// A free folder for a new capability: its slug, with `-2`, `-3` and so on if need be.
+    pub fn claim(&self, root: &super::roots::Root, name: &str) -> Spot {
+        self.claim_like(&root.spot(slug::slug(name)))
+    }
+
+    pub(super) fn claim_like(&self, wanted: &Spot) -> Spot {
+        let mut claimed = self.claimed.lock();
+        let (mut spot, mut number) = (wanted.clone(), 1);
+        while slug::is_reserved(&spot.folder)
+            || claimed.contains(&spot)
+            || files::inode(&spot.path(&self.deck.home)).is_some()
+        {
+            number += 1;
+            spot.folder = format!("{}-{number}", wanted.folder);
+        }
+        claimed.insert(spot.clone());
+        spot
+    }
+
+    /// A new empty folder on the target's volume.
+    pub fn stage(&self, target: &Target) -> Result<PathBuf> {
+        let path = self.scratch_path(files::parent(&target.path(&self.deck.home)?))?;
+        fs_err::create_dir(&path)?;
+        Ok(path)
+    }
+
+    /// An unused path from which a rename reaches `folder`.
+    pub(super) fn scratch_path(&self, folder: &Path) -> Result<PathBuf> {
+        if !folder.exists() {
+            fs_err::create_dir_all(folder)?;
+        }
+        let name = self.staged.fetch_add(1, Ordering::Relaxed).to_string();
+        let mut stages = self.stages.lock();
+        if let Some(stage) = stages.iter().find(|stage| files::same_volume(stage, folder).unwrap_or(false)) {
+            return Ok(stage.join(name));
+        }
+        let stage = folder.join(format!("{STAGE_PREFIX}-{}", ulid::Ulid::generate()));
+        // The link lets a later start-up find what a crash left there.
+        fs_err::os::unix::fs::symlink(&stage, stages[0].join(format!("volume-{name}")))?;
+        fs_err::create_dir(&stage)?;
+        stages.push(stage.clone());
+        Ok(stage.join(name))
+    }
+
+    pub(super) fn flush(&self) -> Result<()> {
+        Ok(self.stages.lock().iter().try_for_each(|stage| files::flush_tree(stage))?)
+    }
+
+    /// Puts everything in place and on disk. Each capability is whole, old or new, at every moment.
+    pub fn commit(self, placements: Vec<Placement>, cause: Cause) -> Result<()> {
+        let deck = self.deck;
+        let (mut steps, mut new) = (Vec::new(), Vec::new());
+        for placement in placements {
+            match &placement.target {
+                Target::Replace(entry) => {
+                    steps.push(self.replacement(entry, &placement.staged, &placement.source, cause)?)
+                }
+                Target::New(spot) => {
+                    steps.extend(trash::leftovers(&self, spot, &placement.definition.name)?);
+                    new.push((spot.clone(), placement));
+                }
+            }
+        }
+        self.flush()?;
+        let _lock = deck.home.lock(scan::LOCK)?;
+        intent::carry_out(deck, steps)?;
+
+        // A crash from here on loses nothing: the next scan finds the new folders.
+        let mut roots = HashSet::new();
+        for (spot, placement) in &new {
+            let path = spot.path(&deck.home);
+            files::rename_new(&placement.staged, &path)?;
+            roots.insert(files::parent(&path).to_owned());
+        }
+        roots.iter().try_for_each(|root| files::sync(root))?;
+        let reading = |(spot, placement): (Spot, Placement)| Reading {
+            stamp: load::locate(&deck.home, &spot).and_then(|located| located.stamp),
+            parsed: Ok((placement.source, placement.definition)),
+            spot,
+        };
+        scan::absorb(deck, new.into_iter().map(reading).collect(), &[], Some(cause))
+    }
+
+    /// Stores the old version whole, and plans the swap.
+    pub(super) fn replacement(
+        &self,
+        entry: &Entry,
+        staged: &Path,
+        source: &[u8],
+        cause: Cause,
+    ) -> Result<Step> {
+        let folder = fs_err::canonicalize(entry.spot.path(&self.deck.home))?;
+        let old = Survey::of(&folder)?;
+        let content = self.deck.records.write(|db| {
+            entry.store_whole(db, &old)?;
+            let tree = Survey::of(staged)?.store(db)?.save(db)?;
+            Ok(Content { definition: crate::versions::put(db, source)?, tree: Some(tree) })
+        })?;
+        let mut moves = vec![Move::exchange(staged, &folder)?];
+        for junk in &old.junk {
+            moves.push(Move::new(&folder.join(junk), &folder.join(junk))?.from(staged.join(junk)));
+        }
+        let version = Effect::Version { id: entry.id.clone(), spot: entry.spot.clone(), content, cause };
+        Ok(Step { spot: entry.spot.clone(), moves, effects: vec![version] })
+    }
+}
+
+impl Target {
+    fn path(&self, home: &Home) -> Result<PathBuf> {
+        Ok(match self {
+            Self::New(spot) => spot.path(home),
+            Self::Replace(entry) => fs_err::canonicalize(entry.spot.path(home))?,
+        })
+    }
+}
+
+impl Drop for Change<'_> {
+    fn drop(&mut self) {
+        if let Err(error) = recover(self.deck) {
+            tracing::warn!("a change was left for the next start to finish: {error}");
+        }
+    }
+}
+
+fn staging(home: &Home) -> PathBuf {
+    home.path().join("staging")
+}
+
+pub(super) fn was_interrupted(home: &Home) -> bool {
+    staging(home).exists()
+}
+
+/// Settles recorded intents, then clears the stages. Call with [`LOCK`] held.
+pub(super) fn recover(deck: &Deck) -> Result<()> {
+    intent::settle(deck)?;
+    for child in staging(&deck.home).read_dir().into_iter().flatten().flatten() {
+        if child.file_name().as_encoded_bytes().starts_with(b"volume-") {
+            files::remove_tree(&fs_err::read_link(child.path())?)?;
+        }
+    }
+    Ok(files::remove_tree(&staging(&deck.home))?)
+}

@@ -1,0 +1,66 @@
+//! One capability as the index knows it.
+
+use capdeck_formats::Definition;
+use rusqlite::Connection;
+
+use super::{Id, Spot, roots};
+use crate::versions::history::{self, Content};
+use crate::versions::{self, Hash, Survey};
+use crate::{Deck, Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub id: Id,
+    pub spot: Spot,
+    pub name: String,
+    pub description: String,
+    /// The defining file that serves: the one on disk or, while that is broken, the last good one.
+    pub definition: Option<Hash>,
+    pub problem: Option<String>,
+    /// Another folder of the same root already has this name.
+    pub duplicate: bool,
+    /// Lower for those that came earlier.
+    pub arrival: i64,
+    pub tools: Vec<String>,
+    pub has_patterns: bool,
+}
+
+impl Entry {
+    pub fn is_official(&self) -> bool {
+        self.spot.root == roots::OFFICIAL && super::official::is_bundled(&self.spot)
+    }
+
+    /// The name that tells it from namesakes of other kinds.
+    pub fn full_name(&self) -> String {
+        format!("{}:{}", self.spot.kind, self.name)
+    }
+
+    pub(crate) fn parse(&self, deck: &Deck) -> Result<Definition> {
+        let text = deck.records.read(|db| versions::get_text(db, self.serving()?))?;
+        let parsed = self.spot.kind.parse(&text, None);
+        let mut definition = parsed.map_err(|problem| Error::invalid(problem.in_file(&self.name)))?;
+        definition.tools.retain(|tool| self.tools.contains(&tool.name));
+        Ok(definition)
+    }
+
+    pub(crate) fn serving(&self) -> Result<&Hash> {
+        self.definition.as_ref().ok_or_else(|| Error::invalid(self.problem.clone().unwrap_or_default()))
+    }
+
+    /// Stores the folder whole, as it is, and records it in the history.
+    pub(crate) fn store_whole(&self, db: &Connection, survey: &Survey) -> Result<Content> {
+        let tree = survey.store(db)?;
+        let file = self.spot.kind.defining_file();
+        let definition = match (&self.definition, tree.0.get(file)) {
+            (Some(serving), _) => serving.clone(),
+            (None, broken) => broken.map_or_else(|| versions::put(db, b""), |node| Ok(node.hash.clone()))?,
+        };
+        // A broken file is kept as it is. A sound one may be a link, or named in another letter case.
+        let is_plain = tree.0.get(file).is_some_and(|node| node.mode != versions::Mode::Link);
+        let tree =
+            if is_plain || self.problem.is_some() { tree } else { tree.with_definition(file, &definition) };
+        let content = Content { definition, tree: Some(tree.save(db)?) };
+        history::observe(db, &self.id, &self.spot, &content)?;
+        Ok(content)
+    }
+}

@@ -1,0 +1,85 @@
+//! Capabilities of every kind: files in watched folders, their index, and the one way to change them.
+
+pub mod change;
+mod entry;
+mod identity;
+mod index;
+mod intent;
+pub mod limits;
+mod listing;
+mod load;
+pub mod official;
+mod restore;
+pub mod roots;
+mod scan;
+mod search;
+mod show;
+mod switches;
+mod trash;
+mod triggers;
+pub(crate) mod watch;
+
+pub use entry::Entry;
+pub use identity::{Id, Kind, Spot};
+pub use listing::{List, Origin, Summary};
+pub(crate) use listing::{Listed, entries, find, listed};
+pub use restore::{Compare, Restore};
+pub(crate) use scan::refresh;
+pub use search::Search;
+pub use show::{Detail, FileContent, ReadFile};
+pub use switches::SetEnabled;
+pub use trash::{Remove, TrashIds, Trashed};
+pub use triggers::{Match, Triggered};
+
+use crate::commands::{Named, Nothing};
+use crate::database::Database;
+use crate::diff::FileDiff;
+use crate::home::Home;
+use crate::versions::history::Version;
+use crate::{Deck, Result};
+
+commands! {
+    /// Every capability, by name.
+    list(List) -> Vec<Summary> = listing::list, Anyone;
+    /// Best first.
+    search(Search) -> Vec<Summary> = search::search, Anyone;
+    /// The skills that a message triggers: always-on ones, then the top three.
+    match_message(Match) -> Vec<Triggered> = triggers::match_message, Anyone;
+    show(Named) -> Detail = show::show, Person;
+    read_file(ReadFile) -> FileContent = show::read_file, Anyone;
+    set_enabled(SetEnabled) -> Vec<Summary> = switches::set_enabled, Person;
+    /// Reads every capability again, whatever its file times say.
+    resync(Nothing) -> Vec<Summary> = scan::resync, Anyone;
+    remove(Remove) -> Vec<Trashed> = trash::remove, Person;
+    /// Newest first.
+    trash(Nothing) -> Vec<Trashed> = trash::list, Person;
+    restore_trashed(TrashIds) -> Vec<Summary> = trash::restore, Person;
+    /// Deletes for good, history and data included.
+    empty_trash(TrashIds) -> Vec<Trashed> = trash::empty, Person;
+    /// Newest first.
+    history(Named) -> Vec<Version> = restore::history, Person;
+    compare_versions(Compare) -> Vec<FileDiff> = restore::compare, Person;
+    restore(Restore) -> Summary = restore::restore, Person;
+}
+
+pub(crate) struct State {
+    pub index: Database,
+    /// Set in long-lived processes, which may rely on the watcher.
+    following: std::sync::atomic::AtomicBool,
+}
+
+impl State {
+    pub fn new(home: &Home) -> Self {
+        Self { index: Database::new(home, &index::LAYOUT), following: false.into() }
+    }
+}
+
+/// Finishes what a crash interrupted, and brings the official capabilities up to date.
+pub(crate) fn start(deck: &Deck) -> Result<()> {
+    if change::was_interrupted(&deck.home)
+        && let Some(_lock) = deck.home.try_lock(change::LOCK)?
+    {
+        change::recover(deck)?;
+    }
+    official::install(&deck.home)
+}

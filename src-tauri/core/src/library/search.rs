@@ -1,0 +1,103 @@
+//! Full-text search of the library.
+
+use std::collections::HashSet;
+
+use capdeck_formats::search::{index_text, terms};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::{Listed, Spot, Summary, index, listing, scan};
+use crate::database::{Json, Query};
+use crate::{Deck, Result, Session, versions};
+
+/// A task description can be long; its later words add little but time.
+const MAX_TERMS: usize = 200;
+const BATCH: i64 = 500;
+const RANKINGS: [(&str, &str); 2] = [("heads", "bm25(heads, 4, 2, 2, 2)"), ("bodies", "bm25(bodies)")];
+
+#[derive(Clone, Debug, Default, Deserialize, TS, JsonSchema)]
+pub struct Search {
+    pub query: String,
+    #[ts(optional)]
+    pub limit: Option<usize>,
+}
+
+/// Any word matches, and the last may be unfinished. A match in the body alone comes after the others.
+/// Agents are shown only what they can use.
+pub fn search(session: &Session, args: Search) -> Result<Vec<Summary>> {
+    let mut terms = terms(&args.query);
+    terms.truncate(MAX_TERMS);
+    let Some(last) = terms.last() else { return Ok(Vec::new()) };
+    let query = format!("{} OR {last}*", terms.join(" OR "));
+    let limit = args.limit.unwrap_or(usize::MAX);
+    scan::refresh(&session.deck)?;
+    while index_some(&session.deck)? {
+        session.check_cancelled()?;
+    }
+
+    let exact = listing::listed(session, "key = ?", [capdeck_formats::slug::name_key(args.query.trim())])?;
+    let mut seen: HashSet<Spot> = HashSet::new();
+    let mut is_new =
+        |one: &Listed| (session.caller.is_person() || one.serves()) && seen.insert(one.entry.spot.clone());
+    let mut found: Vec<Listed> = exact.into_iter().filter(&mut is_new).collect();
+    for (table, rank) in RANKINGS {
+        if found.len() >= limit {
+            break;
+        }
+        let sql = format!("SELECT rowid FROM {table} WHERE {table} MATCH ? ORDER BY {rank}");
+        let serials: Vec<i64> =
+            session.deck.library.index.read(|db| db.all(&sql, [&query], |row| row.get(0)))?;
+        for page in serials.chunks(limit.saturating_mul(2).max(1)) {
+            found.extend(in_order(session, page)?.into_iter().filter(&mut is_new));
+            if found.len() >= limit {
+                break;
+            }
+        }
+    }
+    Ok(found.into_iter().take(limit).map(|one| one.summary(session)).collect())
+}
+
+fn in_order(session: &Session, serials: &[i64]) -> Result<Vec<Listed>> {
+    let sql = "SELECT root, kind, folder FROM json_each(?) AS hit CROSS JOIN entries ON serial = hit.value";
+    let spots = session.deck.library.index.read(|db| {
+        db.all(sql, [Json(serials)], |row| {
+            Ok(Spot { root: row.get(0)?, kind: row.get(1)?, folder: row.get(2)? })
+        })
+    })?;
+    let listed = listing::listed(session, "serial IN (SELECT value FROM json_each(?))", [Json(serials)])?;
+    let mut by_spot: std::collections::HashMap<_, _> =
+        listed.into_iter().map(|one| (one.entry.spot.clone(), one)).collect();
+    Ok(spots.iter().filter_map(|spot| by_spot.remove(spot)).collect())
+}
+
+/// Makes one batch of entries searchable, and says whether there was any.
+pub fn index_some(deck: &Deck) -> Result<bool> {
+    let pending = deck.library.index.read(|db| index::select(db, "NOT searchable LIMIT ?", [BATCH]))?;
+    if pending.is_empty() {
+        return Ok(false);
+    }
+    let text = |entry: &super::Entry| {
+        let hash = entry.definition.as_ref()?;
+        deck.records.read(|db| versions::get_text(db, hash)).ok()
+    };
+    let texts: Vec<String> = pending.iter().map(|entry| text(entry).unwrap_or_default()).collect();
+    deck.library.index.write(|db| {
+        for (entry, text) in pending.iter().zip(&texts) {
+            let claim = "UPDATE entries SET searchable = 1
+                         WHERE root = ? AND kind = ? AND folder = ? AND definition IS ? AND NOT searchable
+                         RETURNING serial, triggers";
+            let params = (&entry.spot.root, entry.spot.kind, &entry.spot.folder, &entry.definition);
+            let claimed: Option<(i64, Json<Vec<String>>)> = db.first(claim, params, |row| Ok((row.get(0)?, row.get(1)?)))?;
+            let Some((serial, Json(triggers))) = claimed else { continue };
+            let head = [&entry.name, &entry.description, &triggers.join("\n"), &entry.tools.join("\n")]
+                .map(|text| index_text(text).into_owned());
+            db.run(
+                "INSERT OR REPLACE INTO heads (rowid, name, description, triggers, tools) VALUES (?, ?, ?, ?, ?)",
+                (serial, &head[0], &head[1], &head[2], &head[3]),
+            )?;
+            db.run("INSERT OR REPLACE INTO bodies (rowid, body) VALUES (?, ?)", (serial, index_text(text)))?;
+        }
+        Ok(true)
+    })
+}

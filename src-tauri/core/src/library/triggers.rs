@@ -1,0 +1,45 @@
+//! Which skills a message calls for.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Summary, index, listing, scan};
+use crate::{Result, Session};
+
+const ALWAYS: &str = "*";
+const MOST: usize = 3;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct Match {
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Triggered {
+    #[serde(flatten)]
+    pub skill: Summary,
+    pub always_on: bool,
+    /// The triggers found in the message.
+    pub matched: Vec<String>,
+}
+
+pub fn match_message(session: &Session, args: Match) -> Result<Vec<Triggered>> {
+    scan::refresh(&session.deck)?;
+    let message = args.message.to_lowercase();
+    let mut found = Vec::new();
+    for one in listing::listed(session, "triggers != '[]'", [])? {
+        let mut matched =
+            session.deck.library.index.read(|db| index::texts(db, &one.entry.spot, "triggers"))?;
+        let always_on = matched.iter().any(|trigger| trigger == ALWAYS);
+        matched
+            .retain(|trigger| !always_on && !trigger.is_empty() && message.contains(&trigger.to_lowercase()));
+        if one.serves() && one.entry.problem.is_none() && (always_on || !matched.is_empty()) {
+            found.push(Triggered { skill: one.summary(session), always_on, matched });
+        }
+    }
+    found.sort_by_key(|one| (!one.always_on, Reverse(one.matched.len())));
+    found.truncate(found.iter().filter(|one| one.always_on).count() + MOST);
+    Ok(found)
+}

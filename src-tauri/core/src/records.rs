@@ -1,0 +1,9 @@
+//! `capdeck.db`: what exists nowhere else. Each subject keeps its tables beside its code.
+
+use crate::database::Layout;
+
+pub const LAYOUT: Layout = Layout {
+    file: "capdeck.db",
+    migrations: &[&[include_str!("versions/schema.sql"), include_str!("library/schema.sql")]],
+    durable: true,
+};

@@ -1,0 +1,126 @@
+//! Who is calling, from where, and how to reach them while a command works.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Cancel, Deck, Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    /// The person, at the window.
+    Window,
+    /// The person, or their script, at the command line.
+    Terminal,
+    /// An MCP client, by the name it gave.
+    Agent(String),
+    /// A capability's code, by its name.
+    Capability(String),
+}
+
+impl Caller {
+    pub fn is_person(&self) -> bool {
+        matches!(self, Self::Window | Self::Terminal)
+    }
+
+    pub fn label(&self) -> String {
+        match self {
+            Self::Window => "window".into(),
+            Self::Terminal => "cli".into(),
+            Self::Agent(name) => format!("agent:{name}"),
+            Self::Capability(name) => format!("capability:{name}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Progress {
+    pub message: String,
+    pub done: usize,
+    /// Zero when the amount of work is unknown.
+    pub total: usize,
+}
+
+/// Cheap to clone. A face keeps one per connection and derives one per call with the `with_` methods.
+#[derive(Clone)]
+pub struct Session {
+    pub deck: Arc<Deck>,
+    pub caller: Caller,
+    pub cancel: Cancel,
+    working_dir: Option<PathBuf>,
+    progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Session {
+    pub(crate) fn new(deck: Arc<Deck>, caller: Caller, working_dir: Option<PathBuf>) -> Self {
+        Self { deck, caller, cancel: Cancel::default(), working_dir: None, progress: Arc::new(|_| {}) }
+            .with_working_dir(working_dir)
+    }
+
+    pub fn with_caller(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
+    pub fn with_working_dir(self, working_dir: Option<PathBuf>) -> Self {
+        Self { working_dir: working_dir.and_then(|folder| folder.canonicalize().ok()), ..self }
+    }
+
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    pub fn with_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Arc::new(report), ..self }
+    }
+
+    pub fn report(&self, message: impl Into<String>, done: usize, total: usize) {
+        (self.progress)(Progress { message: message.into(), done, total });
+    }
+
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    /// The working folder, unless granting it would expose the person's home or Capdeck's.
+    pub fn project(&self) -> Option<&Path> {
+        let user_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let folder = self.working_dir.as_deref()?;
+        can_be_project(folder, user_home.as_deref(), self.deck.home.path()).then_some(folder)
+    }
+}
+
+fn can_be_project(folder: &Path, user_home: Option<&Path>, deck_home: &Path) -> bool {
+    let exposes_user_home = user_home.is_some_and(|home| {
+        let first = folder.strip_prefix(home).ok().and_then(|inside| inside.iter().next());
+        home.starts_with(folder) || first.is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    });
+    !exposes_user_home && !deck_home.starts_with(folder) && !folder.starts_with(deck_home)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_ordinary_folders_are_projects() {
+        let judge = |folder| {
+            can_be_project(Path::new(folder), Some(Path::new("/home/me")), Path::new("/srv/data/deck"))
+        };
+        for folder in ["/home/me/code", "/home/me/code/.hidden", "/srv/site", "/home/meadow"] {
+            assert!(judge(folder), "{folder}");
+        }
+        for folder in [
+            "/",
+            "/home",
+            "/home/me",
+            "/home/me/.ssh",
+            "/home/me/.config/app",
+            "/srv/data",
+            "/srv/data/deck/caps",
+        ] {
+            assert!(!judge(folder), "{folder}");
+        }
+    }
+}

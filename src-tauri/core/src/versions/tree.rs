@@ -1,0 +1,172 @@
+//! A capability's whole folder as one stored version.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use fs_err::os::unix::fs::OpenOptionsExt;
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::Hash;
+use crate::diff::FileDiff;
+use crate::files::{self, Stamp};
+use crate::library::limits::{self, MAX_BYTES, MAX_FILES};
+use crate::{Error, Result};
+
+/// Files by their path within the folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tree(pub BTreeMap<String, Node>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Node {
+    pub hash: Hash,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    File,
+    Executable,
+    /// The content is the link's target.
+    Link,
+}
+
+/// What a folder holds, from metadata alone.
+pub struct Survey {
+    folder: PathBuf,
+    /// Path, mode and size.
+    pub files: Vec<(String, Mode, u64)>,
+    /// What versions leave out, relative to the folder.
+    pub junk: Vec<PathBuf>,
+    pub stamp: Option<i64>,
+}
+
+impl Survey {
+    pub fn of(folder: &Path) -> Result<Self> {
+        let (mut files, mut junk, mut stamp, mut bytes) = (Vec::new(), Vec::new(), Stamp::default(), 0);
+        let mut walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next().transpose()? {
+            let path = entry.path().strip_prefix(folder).map_err(Error::internal)?;
+            if entry.file_name().to_str().is_some_and(limits::is_junk) {
+                junk.push(path.to_owned());
+                if entry.file_type().is_dir() {
+                    walk.skip_current_dir();
+                }
+            } else if entry.file_type().is_file() || entry.path_is_symlink() {
+                let name = path.to_str().ok_or_else(|| {
+                    Error::invalid(format!(
+                        "{}: the name is not UTF-8.\nFix: rename it.",
+                        entry.path().display()
+                    ))
+                })?;
+                let metadata = entry.metadata()?;
+                let mode = match (entry.path_is_symlink(), metadata.permissions().mode() & 0o111) {
+                    (true, _) => Mode::Link,
+                    (false, 0) => Mode::File,
+                    _ => Mode::Executable,
+                };
+                stamp.add(name, &metadata);
+                bytes += metadata.len();
+                files.push((name.to_owned(), mode, metadata.len()));
+                if files.len() > MAX_FILES || bytes > MAX_BYTES {
+                    return Err(Error::invalid(format!(
+                        "{}: over the limit of {MAX_FILES} files or {} MiB.\nFix: move large files out of it.",
+                        folder.display(),
+                        MAX_BYTES >> 20
+                    )));
+                }
+            }
+        }
+        Ok(Self { folder: folder.to_owned(), files, junk, stamp: stamp.finish() })
+    }
+
+    /// Reads the files into the store.
+    pub(crate) fn store(&self, db: &Connection) -> Result<Tree> {
+        let node = |(name, mode, _): &(String, Mode, u64)| {
+            let path = self.folder.join(name);
+            let content = match mode {
+                Mode::Link => fs_err::read_link(path)?.as_os_str().as_bytes().to_vec(),
+                _ => fs_err::read(path)?,
+            };
+            Ok((name.clone(), Node { hash: super::put(db, &content)?, mode: *mode }))
+        };
+        Ok(Tree(self.files.iter().map(node).collect::<Result<_>>()?))
+    }
+}
+
+impl Tree {
+    pub(crate) fn load(db: &Connection, hash: &str) -> Result<Self> {
+        Ok(serde_json::from_slice(&super::get(db, hash)?)?)
+    }
+
+    pub(crate) fn save(&self, db: &Connection) -> Result<Hash> {
+        super::put(db, &serde_json::to_vec(self)?)
+    }
+
+    /// Puts stored content at `file`, in place of whatever has that name in any letter case.
+    pub(crate) fn with_definition(mut self, file: &str, hash: &str) -> Self {
+        let mode = self.0.get(file).map(|node| node.mode).filter(|mode| *mode != Mode::Link);
+        self.0.retain(|path, _| !path.eq_ignore_ascii_case(file));
+        self.0.insert(file.into(), Node { hash: hash.into(), mode: mode.unwrap_or(Mode::File) });
+        self
+    }
+
+    /// Fills an empty folder. A `.env` file is private wherever it lands.
+    pub(crate) fn write_to(&self, db: &Connection, folder: &Path) -> Result<()> {
+        for (name, node) in &self.0 {
+            let (path, content) = (folder.join(name), super::get(db, &node.hash)?);
+            fs_err::create_dir_all(files::parent(&path))?;
+            let permissions = match node.mode {
+                Mode::Link => {
+                    fs_err::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(&content), path)?;
+                    continue;
+                }
+                Mode::Executable => 0o755,
+                Mode::File if limits::is_env_file(name) => 0o600,
+                Mode::File => 0o644,
+            };
+            fs_err::OpenOptions::new()
+                .write(true)
+                .create_new(true)
+                .mode(permissions)
+                .open(path)?
+                .write_all(&content)?;
+        }
+        Ok(())
+    }
+
+    /// Paths that differ, in order.
+    pub(crate) fn changed<'a>(&'a self, new: &'a Self) -> impl Iterator<Item = &'a String> {
+        let paths: BTreeSet<&String> = self.0.keys().chain(new.0.keys()).collect();
+        paths.into_iter().filter(|path| self.0.get(*path) != new.0.get(*path))
+    }
+
+    pub(crate) fn diff(&self, new: &Self, db: &Connection) -> Result<Vec<FileDiff>> {
+        let content = |node: Option<&Node>| node.map(|node| super::get(db, &node.hash)).transpose();
+        let compare = |path: &String| {
+            let (before, after) = (self.0.get(path), new.0.get(path));
+            let mut diff = FileDiff::new(path, content(before)?.as_deref(), content(after)?.as_deref());
+            if limits::is_env_file(path) {
+                diff.hunks.clear();
+                diff.note = Some("Holds secrets, so its lines are not shown.".into());
+            }
+            if let Some(after) =
+                after.filter(|after| after.mode != before.map_or(Mode::File, |node| node.mode))
+            {
+                let note = match after.mode {
+                    Mode::File => "Now a plain file.",
+                    Mode::Executable => "Now executable.",
+                    Mode::Link => "Now a link.",
+                };
+                diff.note = Some(diff.note.map_or(note.into(), |other| format!("{other} {note}")));
+            }
+            Ok(diff)
+        };
+        self.changed(new).map(compare).collect()
+    }
+}
