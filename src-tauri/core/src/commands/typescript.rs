@@ -1,7 +1,7 @@
 //! Generates the window's types from the list of commands. `UPDATE_TYPES=1 cargo test` rewrites them.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 pub struct Types {
     config: Config,
+    seen: HashSet<TypeId>,
     declarations: BTreeMap<String, (TypeId, String)>,
 }
 
@@ -21,13 +22,15 @@ impl Types {
 
 impl TypeVisitor for Types {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if !self.seen.insert(TypeId::of::<T>()) {
+            return;
+        }
         T::visit_generics(self);
         if T::output_path().is_some() {
             let (name, id) = (T::ident(&self.config), TypeId::of::<T::WithoutGenerics>());
             let text = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
             if let Some((other, _)) = self.declarations.insert(name.clone(), (id, text)) {
                 assert_eq!(other, id, "two types are named {name}; rename one with #[ts(rename)]");
-                return;
             }
         }
         T::visit_dependencies(self);
@@ -36,7 +39,11 @@ impl TypeVisitor for Types {
 
 #[test]
 fn generated_types_are_current() {
-    let mut types = Types { config: Config::new().with_large_int("number"), declarations: BTreeMap::new() };
+    let mut types = Types {
+        config: Config::new().with_large_int("number"),
+        seen: HashSet::new(),
+        declarations: BTreeMap::new(),
+    };
     types.add::<(crate::Error, crate::Progress, crate::signals::Topic)>();
     let mut commands = String::new();
     for command in super::SUBJECTS.iter().copied().flatten() {

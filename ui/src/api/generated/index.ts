@@ -1,0 +1,196 @@
+// Generated from the core's commands by `UPDATE_TYPES=1 cargo test`. Do not edit.
+
+export type Cause = "import" | "found" | "edit" | "restore" | "remove";
+
+export type CommandError = { code: string, 
+/**
+ * What failed, where, and what to try.
+ */
+message: string, details?: JsonValue, };
+
+export type Compare = { name: string, from: number, to: number, };
+
+export type Detail = { body: string, 
+/**
+ * The body as sanitised HTML.
+ */
+html: string, files: Array<FileInfo>, schemas: Array<Tool>, triggers: Array<string>, patterns: Array<Pattern>, requires: Array<string>, 
+/**
+ * The rest of the frontmatter.
+ */
+notes: { [key in string]: JsonValue }, warnings: Array<string>, 
+/**
+ * It is broken on disk, and what is shown and served is its last good version.
+ */
+serves_last_good: boolean, name: string, kind: Kind, description: string, 
+/**
+ * Unique, and accepted wherever a name is.
+ */
+path: string, origin: Origin, enabled: boolean, tools: Array<string>, problem: string | null, 
+/**
+ * The path of a namesake that serves in its place.
+ */
+hidden_by: string | null, 
+/**
+ * Part of Capdeck itself, so it cannot be disabled.
+ */
+built_in: boolean, };
+
+/**
+ * An added line has no `old` number, a removed one no `new`.
+ */
+export type DiffLine = { old: number | null, new: number | null, 
+/**
+ * Without its final `\n`; a `\r` stays.
+ */
+text: string, };
+
+export type FileContent = { file: string, size: number, 
+/**
+ * `null` for a file that is not UTF-8 text.
+ */
+text: string | null, next_offset: number | null, };
+
+export type FileDiff = { path: string, status: FileStatus, 
+/**
+ * A change that lines cannot show: binary content, a link, the executable bit.
+ */
+note: string | null, hunks: Array<Array<DiffLine>>, };
+
+export type FileInfo = { path: string, size: number, executable: boolean, };
+
+export type FileStatus = "added" | "removed" | "changed";
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Kind = "skill";
+
+/**
+ * Ordered from the mildest to the strictest.
+ */
+export type Level = "warn" | "confirm" | "block";
+
+export type List = { kind?: Kind, };
+
+export type Match = { message: string, };
+
+/**
+ * A capability: `NAME`, `KIND:NAME`, or its path.
+ */
+export type Named = { name: string, };
+
+/**
+ * The arguments of a command that takes none.
+ */
+export type Nothing = Record<symbol, never>;
+
+export type Origin = "official" | "unknown";
+
+export type Pattern = { 
+/**
+ * A JavaScript regular expression, matched ignoring case.
+ */
+pattern: string, level: Level, reason: string | null, };
+
+export type Progress = { message: string, done: number, 
+/**
+ * Zero when the amount of work is unknown.
+ */
+total: number, };
+
+export type ReadFile = { name: string, 
+/**
+ * A path inside the capability. By default its SKILL.md or CAP.md.
+ */
+file?: string, 
+/**
+ * The `next_offset` of the previous page.
+ */
+offset?: number, max_bytes?: number, };
+
+export type Remove = { names: Array<string>, };
+
+export type Restore = { name: string, 
+/**
+ * By default what was removed or, for an installed capability, the version before this one.
+ */
+version?: number, };
+
+export type Search = { query: string, limit?: number, };
+
+export type SetEnabled = { names: Array<string>, enabled: boolean, };
+
+export type Summary = { name: string, kind: Kind, description: string, 
+/**
+ * Unique, and accepted wherever a name is.
+ */
+path: string, origin: Origin, enabled: boolean, tools: Array<string>, problem: string | null, 
+/**
+ * The path of a namesake that serves in its place.
+ */
+hidden_by: string | null, 
+/**
+ * Part of Capdeck itself, so it cannot be disabled.
+ */
+built_in: boolean, };
+
+export type Tool = { name: string, description: string, 
+/**
+ * The JSON Schema that a model sees. Always an object schema.
+ */
+schema: JsonValue, 
+/**
+ * The arguments whose absence is an error; the schema may ask a model for more.
+ */
+required: Array<string>, };
+
+export type Topic = "library" | "access" | "activity" | "questions" | "settings" | "store" | "capsules";
+
+export type TrashIds = { ids: Array<string>, };
+
+export type Trashed = { id: string, name: string, kind: Kind, description: string, 
+/**
+ * Unix seconds.
+ */
+removed_at: number, };
+
+export type Triggered = { always_on: boolean, 
+/**
+ * The triggers found in the message.
+ */
+matched: Array<string>, name: string, kind: Kind, description: string, 
+/**
+ * Unique, and accepted wherever a name is.
+ */
+path: string, origin: Origin, enabled: boolean, tools: Array<string>, problem: string | null, 
+/**
+ * The path of a namesake that serves in its place.
+ */
+hidden_by: string | null, 
+/**
+ * Part of Capdeck itself, so it cannot be disabled.
+ */
+built_in: boolean, };
+
+export type Version = { version: number, cause: Cause, 
+/**
+ * Unix seconds.
+ */
+at: number, };
+
+export type Commands = {
+  list: { args: List; output: Array<Summary> };
+  search: { args: Search; output: Array<Summary> };
+  match_message: { args: Match; output: Array<Triggered> };
+  show: { args: Named; output: Detail };
+  read_file: { args: ReadFile; output: FileContent };
+  set_enabled: { args: SetEnabled; output: Array<Summary> };
+  resync: { args: Nothing; output: Array<Summary> };
+  remove: { args: Remove; output: Array<Trashed> };
+  trash: { args: Nothing; output: Array<Trashed> };
+  restore_trashed: { args: TrashIds; output: Array<Summary> };
+  empty_trash: { args: TrashIds; output: Array<Trashed> };
+  history: { args: Named; output: Array<Version> };
+  compare_versions: { args: Compare; output: Array<FileDiff> };
+  restore: { args: Restore; output: Summary };
+};
