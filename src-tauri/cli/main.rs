@@ -1,1 +1,3 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    capdeck_runner::helper_main().unwrap_or(std::process::ExitCode::SUCCESS)
+}

@@ -1,5 +1,23 @@
 //! Runs untrusted code confined. Knows nothing of the library, grants or records.
 
 mod call;
+mod error;
+mod helper;
+pub mod limits;
+mod network;
+mod node;
+mod npm;
+mod patterns;
+mod pool;
+mod programs;
+mod runner;
+mod runtime;
+mod sandbox;
 
 pub use call::*;
+pub use error::RunError;
+pub use helper::helper_main;
+pub use network::Network;
+pub use patterns::PatternMatch;
+pub use runner::{Runner, Setup};
+pub use sandbox::Enforcement;
