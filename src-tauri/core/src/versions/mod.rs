@@ -4,6 +4,7 @@ pub mod history;
 mod tree;
 
 use rusqlite::Connection;
+pub(crate) use tree::compare;
 pub use tree::{Mode, Node, Survey, Tree};
 
 use crate::database::Query;

@@ -36,6 +36,15 @@ pub enum Mode {
     Link,
 }
 
+impl Mode {
+    /// A new file of a capability. A `.env` file is private wherever it lands.
+    pub(crate) fn create(self, folder: &Path, name: &str) -> std::io::Result<fs_err::File> {
+        let permissions = if self == Self::Executable { 0o755 } else { 0o644 };
+        let permissions = if limits::is_env_file(name) { permissions & 0o700 } else { permissions };
+        fs_err::OpenOptions::new().write(true).create_new(true).mode(permissions).open(folder.join(name))
+    }
+}
+
 /// What a folder holds, from metadata alone.
 pub struct Survey {
     folder: PathBuf,
@@ -85,15 +94,18 @@ impl Survey {
         Ok(Self { folder: folder.to_owned(), files, junk, stamp: stamp.finish() })
     }
 
+    pub(crate) fn read(&self, name: &str, mode: Mode) -> Result<Vec<u8>> {
+        let path = self.folder.join(name);
+        Ok(match mode {
+            Mode::Link => fs_err::read_link(path)?.as_os_str().as_bytes().to_vec(),
+            _ => fs_err::read(path)?,
+        })
+    }
+
     /// Reads the files into the store.
     pub(crate) fn store(&self, db: &Connection) -> Result<Tree> {
         let node = |(name, mode, _): &(String, Mode, u64)| {
-            let path = self.folder.join(name);
-            let content = match mode {
-                Mode::Link => fs_err::read_link(path)?.as_os_str().as_bytes().to_vec(),
-                _ => fs_err::read(path)?,
-            };
-            Ok((name.clone(), Node { hash: super::put(db, &content)?, mode: *mode }))
+            Ok((name.clone(), Node { hash: super::put(db, &self.read(name, *mode)?)?, mode: *mode }))
         };
         Ok(Tree(self.files.iter().map(node).collect::<Result<_>>()?))
     }
@@ -116,26 +128,15 @@ impl Tree {
         self
     }
 
-    /// Fills an empty folder. A `.env` file is private wherever it lands.
+    /// Fills an empty folder.
     pub(crate) fn write_to(&self, db: &Connection, folder: &Path) -> Result<()> {
         for (name, node) in &self.0 {
             let (path, content) = (folder.join(name), super::get(db, &node.hash)?);
             fs_err::create_dir_all(files::parent(&path))?;
-            let permissions = match node.mode {
-                Mode::Link => {
-                    fs_err::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(&content), path)?;
-                    continue;
-                }
-                Mode::Executable => 0o755,
-                Mode::File if limits::is_env_file(name) => 0o600,
-                Mode::File => 0o644,
-            };
-            fs_err::OpenOptions::new()
-                .write(true)
-                .create_new(true)
-                .mode(permissions)
-                .open(path)?
-                .write_all(&content)?;
+            match node.mode {
+                Mode::Link => fs_err::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(&content), path)?,
+                mode => mode.create(folder, name)?.write_all(&content)?,
+            }
         }
         Ok(())
     }
@@ -147,26 +148,35 @@ impl Tree {
     }
 
     pub(crate) fn diff(&self, new: &Self, db: &Connection) -> Result<Vec<FileDiff>> {
-        let content = |node: Option<&Node>| node.map(|node| super::get(db, &node.hash)).transpose();
-        let compare = |path: &String| {
-            let (before, after) = (self.0.get(path), new.0.get(path));
-            let mut diff = FileDiff::new(path, content(before)?.as_deref(), content(after)?.as_deref());
-            if limits::is_env_file(path) {
-                diff.hunks.clear();
-                diff.note = Some("Holds secrets, so its lines are not shown.".into());
-            }
-            if let Some(after) =
-                after.filter(|after| after.mode != before.map_or(Mode::File, |node| node.mode))
-            {
-                let note = match after.mode {
-                    Mode::File => "Now a plain file.",
-                    Mode::Executable => "Now executable.",
-                    Mode::Link => "Now a link.",
-                };
-                diff.note = Some(diff.note.map_or(note.into(), |other| format!("{other} {note}")));
-            }
-            Ok(diff)
+        let side = |tree: &Self, path: &String| {
+            tree.0
+                .get(path)
+                .map(|node| super::get(db, &node.hash).map(|bytes| (bytes, node.mode)))
+                .transpose()
         };
-        self.changed(new).map(compare).collect()
+        self.changed(new).map(|path| Ok(compare(path, side(self, path)?, side(new, path)?))).collect()
     }
+}
+
+/// One file's change. `None` stands for a side on which it is absent.
+pub(crate) fn compare(
+    path: &str,
+    before: Option<(Vec<u8>, Mode)>,
+    after: Option<(Vec<u8>, Mode)>,
+) -> FileDiff {
+    let ((old, old_mode), (new, new_mode)) = (before.unzip(), after.unzip());
+    let mut diff = FileDiff::new(path, old.as_deref(), new.as_deref());
+    if limits::is_env_file(path) {
+        diff.hunks.clear();
+        diff.note = Some("Holds secrets, so its lines are not shown.".into());
+    }
+    if let Some(mode) = new_mode.filter(|mode| *mode != old_mode.unwrap_or(Mode::File)) {
+        let note = match mode {
+            Mode::File => "Now a plain file.",
+            Mode::Executable => "Now executable.",
+            Mode::Link => "Now a link.",
+        };
+        diff.note = Some(diff.note.map_or(note.into(), |other| format!("{other} {note}")));
+    }
+    diff
 }
