@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::{Error, Result, Session};
 
-const SUBJECTS: &[&[Command]] = &[crate::library::COMMANDS];
+const SUBJECTS: &[&[Command]] = &[crate::library::COMMANDS, crate::import::COMMANDS];
 
 /// Declares a subject's commands as `name(Arguments) -> Output = function, Access;`.
 ///

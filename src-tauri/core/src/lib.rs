@@ -14,6 +14,7 @@ pub mod diff;
 mod error;
 mod files;
 pub mod home;
+pub mod import;
 pub mod library;
 mod logging;
 pub mod markdown;

@@ -26,7 +26,7 @@ pub(crate) use listing::{Listed, entries, find, listed};
 pub use restore::{Compare, Restore};
 pub(crate) use scan::refresh;
 pub use search::Search;
-pub use show::{Detail, FileContent, ReadFile};
+pub use show::{Detail, FileContent, FileInfo, ReadFile};
 pub use switches::SetEnabled;
 pub use trash::{Remove, TrashIds, Trashed};
 pub use triggers::{Match, Triggered};

@@ -1,0 +1,158 @@
+//! Finds the capabilities in whatever was dropped.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use capdeck_formats::Problem;
+use rayon::prelude::*;
+
+use super::Refused;
+use super::archive::Archive;
+use super::disk::{self, Disk};
+use super::source::{Node, Source, unreadable};
+use crate::library::Kind;
+use crate::{Result, Session, files};
+
+pub(super) struct Found {
+    pub source: Arc<dyn Source>,
+    pub kind: Kind,
+    /// Its real path within the source.
+    pub folder: PathBuf,
+    /// The defining file's name in `folder`, and what that is.
+    pub file: (OsString, Node),
+    /// A file dropped by itself, whose neighbours are none of our business.
+    pub alone: bool,
+    /// The path by which the person knows it.
+    pub shown: PathBuf,
+}
+
+impl Found {
+    pub fn label(&self) -> String {
+        self.shown.to_string_lossy().into_owned()
+    }
+
+    /// How the person knows a path inside it.
+    pub fn show(&self, inside: impl AsRef<Path>) -> PathBuf {
+        if self.alone { self.shown.clone() } else { join(&self.shown, inside.as_ref()) }
+    }
+}
+
+/// In path order, and never empty: a source that holds nothing gives a refusal.
+pub(super) fn in_source(session: &Session, path: &Path, shown: &Path) -> Result<Vec<Result<Found, Refused>>> {
+    session.check_cancelled()?;
+    let refuse = |problem: Problem| Ok(vec![Err(Refused::whole(shown, &problem))]);
+    let (real, node) = match disk::locate(path) {
+        Ok(located) => located,
+        Err(_) if path.is_symlink() => {
+            return refuse(Problem::new("the link dangles or loops", "Import what it should point to."));
+        }
+        Err(error) => return refuse(unreadable(error)),
+    };
+    let ends_in = |wanted: &str| {
+        let has = |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
+        matches!(node, Node::File { .. }) && (has(path) || has(&real))
+    };
+    if node == Node::Folder {
+        search(session, Arc::new(Disk), real, shown)
+    } else if ends_in("zip") || ends_in("skill") {
+        Archive::open(&real).map_or_else(refuse, |zip| search(session, Arc::new(zip), PathBuf::new(), shown))
+    } else if ends_in("md") {
+        Ok(vec![Ok(Found {
+            source: Arc::new(Disk),
+            kind: kind_of_lone_file(path),
+            folder: files::parent(&real).into(),
+            file: (real.file_name().unwrap_or_default().into(), node),
+            alone: true,
+            shown: shown.into(),
+        })])
+    } else {
+        let fix = "Import a .md file, a folder, or a .zip or .skill archive.";
+        refuse(Problem::new("this kind of file is unsupported", fix))
+    }
+}
+
+/// Goes by the first word, since a second download is called `CAP (1).md`.
+fn kind_of_lone_file(path: &Path) -> Kind {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let plain = format!("{}.md", name.split([' ', '(', '.']).next().unwrap_or_default());
+    let named = Kind::ALL.iter().find(|kind| kind.defining_file().eq_ignore_ascii_case(&plain));
+    named.copied().unwrap_or(Kind::Skill)
+}
+
+struct Place {
+    folder: PathBuf,
+    shown: PathBuf,
+    /// A link counts only if it leads straight to a capability, so a search cannot wander off or loop.
+    through_link: bool,
+}
+
+enum Visit {
+    Capability(Kind, (OsString, Node)),
+    Deeper(Vec<Place>),
+}
+
+fn search(
+    session: &Session,
+    source: Arc<dyn Source>,
+    top: PathBuf,
+    shown: &Path,
+) -> Result<Vec<Result<Found, Refused>>> {
+    let (mut hits, mut refusals) = (Vec::new(), Vec::new());
+    let mut level = vec![Place { folder: top, shown: shown.into(), through_link: false }];
+    while !level.is_empty() {
+        session.check_cancelled()?;
+        session.report(format!("Searching {}", shown.display()), hits.len(), 0);
+        let visits: Vec<_> = level.par_iter().map(|place| visit(&*source, place)).collect();
+        for (place, visit) in std::mem::take(&mut level).into_iter().zip(visits) {
+            match visit {
+                Ok(Visit::Capability(kind, file)) => hits.push((place, kind, file)),
+                Ok(Visit::Deeper(places)) => level.extend(places),
+                Err(_) if place.through_link => {}
+                Err(problem) => refusals.push(Err(Refused::whole(&place.shown, &problem))),
+            }
+        }
+    }
+    if hits.is_empty() && refusals.is_empty() {
+        let problem =
+            Problem::new("it holds no SKILL.md", "Choose a skill's folder, or one with skills inside it.");
+        refusals.push(Err(Refused::whole(shown, &problem)));
+    }
+    hits.sort_by(|a, b| a.0.shown.cmp(&b.0.shown));
+    let mut seen = HashSet::new();
+    hits.retain(|(place, ..)| seen.insert(place.folder.clone()));
+    let found = |(Place { folder, shown, .. }, kind, file)| {
+        Ok(Found { source: source.clone(), kind, folder, file, alone: false, shown })
+    };
+    Ok(hits.into_iter().map(found).chain(refusals).collect())
+}
+
+fn visit(source: &dyn Source, place: &Place) -> Result<Visit, Problem> {
+    let children = source.children(&place.folder)?;
+    for &kind in Kind::ALL {
+        let defines = |(name, node): &&(OsString, Node)| {
+            name.eq_ignore_ascii_case(kind.defining_file()) && matches!(node, Node::File { .. } | Node::Link)
+        };
+        let mut matches = children.iter().filter(defines);
+        if let Some(file) = matches.clone().find(|(name, _)| name == kind.defining_file()).or(matches.next())
+        {
+            return Ok(Visit::Capability(kind, file.clone()));
+        }
+    }
+    let enter = |(name, node): (OsString, Node)| {
+        let path = place.folder.join(&name);
+        let (folder, target) = if node == Node::Link { source.resolve(&path)? } else { (path, node) };
+        (target == Node::Folder && !place.through_link).then(|| Place {
+            folder,
+            shown: place.shown.join(name),
+            through_link: node == Node::Link,
+        })
+    };
+    Ok(Visit::Deeper(children.into_iter().filter_map(enter).collect()))
+}
+
+/// Joining the empty path would add a trailing slash.
+fn join(folder: &Path, inside: &Path) -> PathBuf {
+    if inside.as_os_str().is_empty() { folder.into() } else { folder.join(inside) }
+}

@@ -1,0 +1,159 @@
+//! Brings capabilities into the library: find them, check each, give out names, then install in one change.
+
+mod archive;
+mod candidate;
+mod contents;
+mod disk;
+mod examples;
+mod find;
+mod plan;
+mod report;
+mod source;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use capdeck_formats::slug::name_key;
+use rayon::prelude::*;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use self::candidate::Candidate;
+pub use self::examples::{Example, ImportExamples};
+use self::find::Found;
+use self::plan::{Names, Plan};
+pub use self::report::{ImportReport, Imported, Preview, Refused};
+use crate::commands::Nothing;
+use crate::library::change::{Change, Placement};
+use crate::versions::history::Cause;
+use crate::{Result, Session};
+
+const FILES_PER_PROGRESS_REPORT: usize = 100;
+
+commands! {
+    /// Each capability is imported or refused on its own.
+    import(Import) -> ImportReport = import, Person;
+    /// A dry run that ignores what is installed.
+    check(Check) -> ImportReport = check, Person;
+    examples(Nothing) -> Vec<Example> = examples::list, Anyone;
+    import_examples(ImportExamples) -> ImportReport = examples::import, Person;
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct Import {
+    /// Paths of `.md` files, folders, and `.zip` or `.skill` archives.
+    pub sources: Vec<String>,
+    /// Installs nothing, and adds a preview to each answer.
+    #[ts(as = "Option<bool>", optional)]
+    pub dry_run: bool,
+    /// A taken name replaces its holder, whose last version stays in the history.
+    #[ts(as = "Option<bool>", optional)]
+    pub replace: bool,
+    /// Names, or `source` texts from a dry run. Empty means all.
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub only: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct Check {
+    pub path: String,
+}
+
+pub(crate) fn import(session: &Session, args: Import) -> Result<ImportReport> {
+    let mut found = Vec::new();
+    for source in &args.sources {
+        let path = Path::new(source);
+        match plan::keep_apart_from_library(&session.deck.home, path) {
+            Ok(()) => found.extend(find::in_source(session, path, path)?),
+            Err(refused) => found.push(Err(refused)),
+        }
+    }
+    install(session, found, &args)
+}
+
+fn check(session: &Session, args: Check) -> Result<ImportReport> {
+    let path = Path::new(&args.path);
+    let preview = |candidate: Result<Candidate, Refused>| {
+        let candidate = candidate?;
+        candidate.copy(session, None, || ())?;
+        Ok(Imported { preview: Some(candidate.preview()), ..candidate.imported(&candidate.found.shown) })
+    };
+    let candidates = inspect(session, find::in_source(session, path, path)?, &[])?;
+    let answers: Vec<_> = candidates.into_par_iter().map(preview).collect();
+    session.check_cancelled()?;
+    Ok(answers.into_iter().collect())
+}
+
+/// Reads and validates what was found, keeping those that `only` asks for.
+fn inspect(
+    session: &Session,
+    found: Vec<Result<Found, Refused>>,
+    only: &[String],
+) -> Result<Vec<Result<Candidate, Refused>>> {
+    session.report("Checking", 0, 0);
+    let wanted: HashSet<String> = only.iter().map(|name| name_key(name.trim())).collect();
+    let matched = parking_lot::Mutex::new(HashSet::new());
+    let is_wanted = |name: &str, source: &str| {
+        let keys: Vec<String> =
+            [name, source].into_iter().map(name_key).filter(|key| wanted.contains(key)).collect();
+        matched.lock().extend(keys.iter().cloned());
+        wanted.is_empty() || !keys.is_empty()
+    };
+    let read = |found: Result<Found, Refused>| match found {
+        _ if session.cancel.is_cancelled() => None,
+        Ok(found) => match Candidate::read(found) {
+            Ok(candidate) => {
+                is_wanted(&candidate.definition.name, &candidate.found.label()).then_some(Ok(candidate))
+            }
+            Err(refused) => is_wanted(&refused.name, &refused.source).then_some(Err(refused)),
+        },
+        Err(refused) => Some(Err(refused)),
+    };
+    let mut candidates: Vec<_> = found.into_par_iter().filter_map(read).collect();
+    session.check_cancelled()?;
+    let missing = only.iter().filter(|name| !matched.lock().contains(&name_key(name.trim())));
+    candidates.extend(missing.map(|name| Err(Refused::not_among_sources(name))));
+    Ok(candidates)
+}
+
+fn install(session: &Session, found: Vec<Result<Found, Refused>>, args: &Import) -> Result<ImportReport> {
+    let candidates = inspect(session, found, &args.only)?;
+    let total = candidates.iter().flatten().map(|candidate| candidate.contents.files.len()).sum();
+    let change = Change::begin(&session.deck)?;
+    let mut names = Names::new(session, &change, args)?;
+    let plans: Vec<_> = candidates.into_iter().map(|candidate| names.plan(candidate?)).collect();
+
+    let done = AtomicUsize::new(0);
+    let count_file = || {
+        let done = done.fetch_add(1, Ordering::Relaxed);
+        if done.is_multiple_of(FILES_PER_PROGRESS_REPORT) {
+            session.report(if args.dry_run { "Reading files" } else { "Copying files" }, done, total);
+        }
+    };
+    let carry_out = |plan: Result<Plan, Refused>| {
+        let Plan { candidate, target, imported } = plan?;
+        if args.dry_run {
+            return candidate.copy(session, None, count_file).map(|()| (imported, None));
+        }
+        let staged = change.stage(&target).map_err(|error| candidate.refuse_write(&error))?;
+        candidate.copy(session, Some(&staged), count_file)?;
+        let Candidate { text, definition, .. } = candidate;
+        Ok((imported, Some(Placement { staged, source: text.into_bytes(), definition, target })))
+    };
+    let results: Vec<Result<_, Refused>> = plans.into_par_iter().map(carry_out).collect();
+    session.check_cancelled()?;
+
+    let mut placements = Vec::new();
+    let mut answer = |(imported, placement): (Imported, Option<Placement>)| {
+        placements.extend(placement);
+        imported
+    };
+    let report = results.into_iter().map(|result| result.map(&mut answer)).collect();
+    if !placements.is_empty() {
+        session.report("Saving", total, total);
+        change.commit(placements, Cause::Import)?;
+    }
+    Ok(report)
+}
