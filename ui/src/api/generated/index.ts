@@ -2,6 +2,8 @@
 
 export type Cause = "import" | "found" | "edit" | "restore" | "remove";
 
+export type Check = { path: string, };
+
 export type CommandError = { code: string, 
 /**
  * What failed, where, and what to try.
@@ -45,6 +47,8 @@ export type DiffLine = { old: number | null, new: number | null,
  */
 text: string, };
 
+export type Example = { name: string, description: string, };
+
 export type FileContent = { file: string, size: number, 
 /**
  * `null` for a file that is not UTF-8 text.
@@ -60,6 +64,42 @@ note: string | null, hunks: Array<Array<DiffLine>>, };
 export type FileInfo = { path: string, size: number, executable: boolean, };
 
 export type FileStatus = "added" | "removed" | "changed";
+
+export type Import = { 
+/**
+ * Paths of `.md` files, folders, and `.zip` or `.skill` archives.
+ */
+sources: Array<string>, 
+/**
+ * Installs nothing, and adds a preview to each answer.
+ */
+dry_run?: boolean, 
+/**
+ * A taken name replaces its holder, whose last version stays in the history.
+ */
+replace?: boolean, 
+/**
+ * Names, or `source` texts from a dry run. Empty means all.
+ */
+only?: Array<string>, };
+
+export type ImportExamples = { 
+/**
+ * By default coin-flip, dice-roller and color-mixer.
+ */
+names?: Array<string>, };
+
+export type ImportReport = { imported: Array<Imported>, refused: Array<Refused>, };
+
+export type Imported = { name: string, kind: Kind, description: string, 
+/**
+ * Its folder in the library.
+ */
+path: string, 
+/**
+ * Where it was found. Accepted by `only`.
+ */
+source: string, warnings: Array<string>, replaces: boolean, preview?: Preview, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -92,6 +132,20 @@ export type Pattern = {
  */
 pattern: string, level: Level, reason: string | null, };
 
+export type Preview = { files: Array<FileInfo>, tools: Array<Tool>, patterns: Array<Pattern>, requires: Array<string>, 
+/**
+ * What its `package.json` installs on first use, as `name@range`.
+ */
+npm: Array<string>, 
+/**
+ * The hosts it will ask for.
+ */
+hosts: Array<string>, 
+/**
+ * From the installed holder of its name to this one.
+ */
+diff: Array<FileDiff> | null, };
+
 export type Progress = { message: string, done: number, 
 /**
  * Zero when the amount of work is unknown.
@@ -107,6 +161,20 @@ file?: string,
  * The `next_offset` of the previous page.
  */
 offset?: number, max_bytes?: number, };
+
+export type Refused = { source: string, 
+/**
+ * Its own name or, failing that, its folder's or file's.
+ */
+name: string, 
+/**
+ * The file, the cause and the fix.
+ */
+cause: string, 
+/**
+ * Only its name is in the way, and `replace` would let it in.
+ */
+replaceable: boolean, preview?: Preview, };
 
 export type Remove = { names: Array<string>, };
 
@@ -193,4 +261,8 @@ export type Commands = {
   history: { args: Named; output: Array<Version> };
   compare_versions: { args: Compare; output: Array<FileDiff> };
   restore: { args: Restore; output: Summary };
+  import: { args: Import; output: ImportReport };
+  check: { args: Check; output: ImportReport };
+  examples: { args: Nothing; output: Array<Example> };
+  import_examples: { args: ImportExamples; output: ImportReport };
 };
