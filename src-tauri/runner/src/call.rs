@@ -13,8 +13,8 @@ use ts_rs::TS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Runtime {
     Node,
-    QuickJs,
-    Bash,
+    /// QuickJS and bash, in one worker.
+    Cap,
 }
 
 /// The folders a process may touch besides the system's, its runtime, its own code and its data.

@@ -2,11 +2,12 @@
 
 use std::process::ExitCode;
 
-use crate::{patterns, sandbox};
+use crate::{cap, patterns, sandbox};
 
 pub(crate) const WARDEN: &str = "__warden";
 pub(crate) const ENTER: &str = "__enter";
 pub(crate) const PROBE: &str = "__probe";
+pub(crate) const CAP: &str = "__cap";
 pub(crate) const PATTERNS: &str = "__patterns";
 
 /// Call this first in `main`. `Some` means that this process was a helper, and is done.
@@ -16,6 +17,7 @@ pub fn helper_main() -> Option<ExitCode> {
         WARDEN => sandbox::warden::main(args),
         ENTER => sandbox::enter::main(),
         PROBE => sandbox::canary::main(args),
+        CAP => cap::worker::main(),
         PATTERNS => patterns::serve(),
         _ => return None,
     };

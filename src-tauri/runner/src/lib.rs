@@ -1,8 +1,10 @@
 //! Runs untrusted code confined. Knows nothing of the library, grants or records.
 
 mod call;
+pub mod cap;
 mod error;
 mod helper;
+pub mod http;
 pub mod limits;
 mod network;
 mod node;

@@ -2,13 +2,13 @@
 
 use crate::runner::Runner;
 use crate::sandbox::Program;
-use crate::{RunError, Runtime, WorkerSpec};
+use crate::{RunError, Runtime, WorkerSpec, cap};
 
 impl Runtime {
     pub(crate) fn program(self, runner: &Runner, spec: &WorkerSpec) -> Result<Program, RunError> {
         match self {
             Self::Node => runner.node()?.worker(spec),
-            Self::QuickJs | Self::Bash => Err(RunError::Start(format!("this build has no {self:?} worker"))),
+            Self::Cap => cap::program(runner),
         }
     }
 
@@ -16,7 +16,7 @@ impl Runtime {
     pub(crate) fn calls_at_once(self) -> usize {
         match self {
             Self::Node => 256,
-            Self::QuickJs | Self::Bash => 1,
+            Self::Cap => 1,
         }
     }
 }

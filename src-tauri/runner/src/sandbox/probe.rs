@@ -100,7 +100,7 @@ fn try_out(sandbox: &Sandbox, method: &Method) -> Result<(), RunError> {
     program.args = vec![helper::PROBE.into(), canary.into(), listener.local_addr()?.to_string().into()];
     let spec = WorkerSpec {
         owner: "probe".into(),
-        runtime: Runtime::Bash,
+        runtime: Runtime::Cap,
         code_dir: inside.clone(),
         data_dir: inside.clone(),
         working_dir: inside,

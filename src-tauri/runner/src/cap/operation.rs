@@ -1,0 +1,85 @@
+//! What JavaScript can ask of its worker. `globals.js` builds every global from these.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::files::{self, Search};
+use super::relay::Relay;
+use super::shell::Shell;
+use super::worker::Link;
+use super::{Failure, MAX_OUTPUT_BYTES, over_limit};
+
+const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Shell { command: String, milliseconds: Option<u64>, merge_output: bool },
+    Read { path: PathBuf, first_line: Option<usize>, line_count: Option<usize> },
+    Write { path: PathBuf, content: String },
+    Edit { path: PathBuf, old: String, new: String, replace_all: bool },
+    Files(Search),
+    FilesThatMatch(Search),
+    Lines(Search),
+    Fetch { url: String, method: String, headers: BTreeMap<String, String>, body: Option<String> },
+    Service { method: String, params: Value },
+}
+
+impl Operation {
+    pub fn perform(self, link: &Link, relay: &Relay) -> Result<Value, Failure> {
+        Ok(match self {
+            Self::Shell { command, milliseconds, merge_output } => {
+                let timeout = milliseconds.map(Duration::from_millis);
+                let shell =
+                    Shell { source: &command, name: "bash", merge_output, timeout, ..Shell::default() };
+                let finished = shell.run(relay)?;
+                json!({ "stdout": finished.stdout, "stderr": finished.stderr, "exit_code": finished.exit_code })
+            }
+            Self::Read { path, first_line, line_count } => {
+                files::read(&path, first_line.unwrap_or(1), line_count)?.into()
+            }
+            Self::Write { path, content } => files::write(&path, &content)?.into(),
+            Self::Edit { path, old, new, replace_all } => files::edit(&path, &old, &new, replace_all)?.into(),
+            Self::Files(search) => paths(search.files()?),
+            Self::FilesThatMatch(search) => paths(search.files_that_match()?),
+            Self::Lines(search) => search.lines()?.into(),
+            Self::Fetch { url, method, headers, body } => fetch(&url, &method, headers, body)?.into(),
+            Self::Service { method, params } => link.request(&method, params)?,
+        })
+    }
+}
+
+fn paths(found: Vec<PathBuf>) -> Value {
+    found.iter().map(|path| path.to_string_lossy()).collect()
+}
+
+/// The body, whatever the status. Inside the sandbox this goes through the proxy, like any other program.
+fn fetch(
+    url: &str,
+    method: &str,
+    headers: BTreeMap<String, String>,
+    body: Option<String>,
+) -> Result<String, Failure> {
+    let url = url::Url::parse(url).map_err(|error| format!("`{url}` is not an address: {error}"))?;
+    let request = ureq::http::Request::builder().method(method).uri(url.as_str());
+    let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+    let agent = crate::http::config(FETCH_TIMEOUT).build().new_agent();
+    let sent = match body {
+        Some(body) => agent.run(request.body(body)?),
+        None => agent.run(request.body(())?),
+    };
+    // Paths and queries often hold tokens, so the message names only the host.
+    let response =
+        sent.map_err(|error| format!("Cannot fetch from {}: {error}", url.host_str().unwrap_or_default()))?;
+    let mut bytes = Vec::new();
+    response.into_body().into_reader().take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_OUTPUT_BYTES {
+        return Err(over_limit("The response"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
