@@ -21,6 +21,7 @@ pub mod markdown;
 mod records;
 mod session;
 pub mod signals;
+pub mod store;
 pub mod versions;
 
 pub use capdeck_formats as formats;
