@@ -1,0 +1,22 @@
+// The sidebar, one line per screen. The palette and the shortcuts follow from it.
+
+import { Activity, LibraryBig, type LucideIcon, Settings } from "lucide-react";
+import type { ComponentType } from "react";
+import { ActivityScreen } from "../screens/activity/ActivityScreen";
+import { LibraryScreen } from "../screens/library/LibraryScreen";
+import { SettingsScreen } from "../screens/settings/SettingsScreen";
+
+export type Screen = {
+  id: string;
+  label: string;
+  icon: LucideIcon;
+  View: ComponentType;
+  /** How many things wait there. It renders a `SidebarCount`. */
+  Count?: ComponentType;
+};
+
+export const screens: Screen[] = [
+  { id: "library", label: "Library", icon: LibraryBig, View: LibraryScreen },
+  { id: "activity", label: "Activity", icon: Activity, View: ActivityScreen },
+  { id: "settings", label: "Settings", icon: Settings, View: SettingsScreen },
+];

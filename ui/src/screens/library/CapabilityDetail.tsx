@@ -1,0 +1,82 @@
+// One capability's page: its header, and a tab for each thing there is to know about it.
+
+import { FolderOpen, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { type Detail, showInFolder, type Summary, useCommand } from "../../api";
+import { DetailHeader, Loaded, Menu, type Tab, Tabs } from "../../components";
+import { AccessTab } from "../access/AccessTab";
+import { remove } from "./actions";
+import { FilesTab } from "./FilesTab";
+import { HistoryTab } from "./HistoryTab";
+import { CapabilityBadges } from "./looks";
+import { OverviewTab } from "./OverviewTab";
+import { ToolsTab } from "./ToolsTab";
+import { useLibraryView } from "./view";
+
+export function CapabilityDetail({ summary }: { summary: Summary }) {
+  const detail = useCommand("show", { name: summary.path }, ["library"]);
+  const menu = [
+    [{ label: "Show in folder", icon: FolderOpen, run: () => showInFolder(summary.path) }],
+    [
+      summary.origin !== "official" && {
+        label: "Move to trash…",
+        icon: Trash2,
+        shortcut: "Del",
+        run: () => remove(summary),
+      },
+    ],
+  ];
+  return (
+    <article className="pane" aria-label={summary.name}>
+      <DetailHeader
+        title={summary.name}
+        badges={<CapabilityBadges capability={summary} />}
+        actions={<Menu label="More actions" groups={menu} />}
+      >
+        {summary.description}
+      </DetailHeader>
+      <Loaded query={detail}>{(capability) => <DetailTabs capability={capability} />}</Loaded>
+    </article>
+  );
+}
+
+function DetailTabs({ capability }: { capability: Detail }) {
+  const tab = useLibraryView((view) => view.tab);
+  const [file, setFile] = useState<string>();
+  const openFile = (path: string) => {
+    setFile(path);
+    useLibraryView.setState({ tab: "files" });
+  };
+  const { schemas, files } = capability;
+  const hasCode = !capability.built_in && (schemas.length > 0 || capability.kind !== "skill");
+
+  const tabs: (Tab | false)[] = [
+    {
+      id: "overview",
+      label: "Overview",
+      content: <OverviewTab capability={capability} onOpenFile={openFile} />,
+    },
+    schemas.length > 0 && {
+      id: "tools",
+      label: "Tools",
+      count: schemas.length,
+      content: <ToolsTab capability={capability} />,
+    },
+    hasCode && { id: "access", label: "Access", content: <AccessTab capability={capability} /> },
+    {
+      id: "files",
+      label: "Files",
+      count: files.length,
+      content: <FilesTab capability={capability} file={file} onSelect={setFile} />,
+    },
+    { id: "history", label: "History", content: <HistoryTab capability={capability} /> },
+  ];
+  return (
+    <Tabs
+      label="Sections"
+      tabs={tabs.filter((each) => each !== false)}
+      value={tab}
+      onChange={(id) => useLibraryView.setState({ tab: id })}
+    />
+  );
+}

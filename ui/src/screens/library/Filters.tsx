@@ -1,0 +1,66 @@
+// The Library's search box and filters.
+
+import { ListFilter } from "lucide-react";
+import { useMemo } from "react";
+import type { Summary } from "../../api";
+import { Menu, type MenuItem, SearchInput, Segmented } from "../../components";
+import { kinds } from "./looks";
+import { states, useLibraryView } from "./view";
+
+const set = useLibraryView.setState;
+
+export function Filters({ capabilities }: { capabilities: Summary[] | undefined }) {
+  const { query, state, kind, origin, withTools } = useLibraryView();
+  const broken = useMemo(() => capabilities?.filter(states.broken).length, [capabilities]);
+  const present = useMemo(
+    () => [...new Set(capabilities?.map((capability) => capability.kind))].toSorted(),
+    [capabilities],
+  );
+
+  const byKind = (present.length > 1 || kind ? present : []).map((each): MenuItem => ({
+    ...kinds[each],
+    checked: kind === each,
+    run: () => set({ kind: kind === each ? undefined : each }),
+  }));
+  const byOrigin = (label: string, value: Summary["origin"]): MenuItem => ({
+    label,
+    checked: origin === value,
+    run: () => set({ origin: origin === value ? undefined : value }),
+  });
+
+  return (
+    <>
+      <div className="row">
+        <SearchInput
+          value={query}
+          onChange={(text) => set({ query: text })}
+          placeholder="Search names, tools and text"
+        />
+        <Menu
+          label="Filter"
+          icon={ListFilter}
+          active={Boolean(kind || origin || withTools)}
+          groups={[
+            byKind,
+            [byOrigin("Official", "official"), byOrigin("Unknown", "unknown")],
+            [{ label: "With tools", checked: withTools, run: () => set({ withTools: !withTools }) }],
+          ]}
+        />
+      </div>
+      <Segmented
+        label="Show"
+        value={state}
+        onChange={(value) => set({ state: value })}
+        options={[
+          { value: "all", label: "All" },
+          { value: "on", label: "On" },
+          { value: "off", label: "Off" },
+          {
+            value: "broken",
+            label: broken ? <span className="bad">Broken {broken.toLocaleString()}</span> : "Broken",
+          },
+        ]}
+      />
+    </>
+  );
+}
