@@ -1,3 +1,94 @@
-fn main() -> std::process::ExitCode {
-    capdeck_runner::helper_main().unwrap_or(std::process::ExitCode::SUCCESS)
+//! `capdeck`: the command line, the MCP server and the workers. It never links the web view.
+
+mod access;
+mod library;
+mod output;
+mod run;
+mod terminal;
+
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+
+use capdeck_core::home::Home;
+use capdeck_core::{Caller, Deck, Error, Result, Session};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::output::Output;
+
+const WRONG_USAGE: u8 = 2;
+
+/// The one place for what your AI agents can do. Without a command, opens the window.
+#[derive(Parser)]
+#[command(name = "capdeck", version)]
+struct Cli {
+    /// Print one JSON value, errors included
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Library(library::Command),
+    #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
+    Access(access::Command),
+    /// Serve the library to an agent, on standard input and output
+    Mcp,
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    if let Some(status) = capdeck_runner::helper_main() {
+        return status;
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            Output { json: true }.error(&Error::new("USAGE", error.to_string().trim()));
+            return WRONG_USAGE.into();
+        }
+        Err(error) => error.exit(),
+    };
+    let output = Output { json: cli.json };
+    let status = match cli.command {
+        None => open_window(),
+        Some(command) => Home::from_env().and_then(Deck::open).and_then(|deck| {
+            let session = terminal::attach(deck.session(Caller::Terminal, std::env::current_dir().ok()));
+            let status = dispatch(command, &session, output);
+            deck.close();
+            status
+        }),
+    };
+    status.unwrap_or_else(|error| {
+        output.error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitCode> {
+    match command {
+        Command::Library(command) => command.run(session, output),
+        Command::Run(command) => command.run(session, output),
+        Command::Access(command) => command.run(session, output),
+        Command::Mcp => capdeck_mcp::serve(&session.deck).map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "capdeck", &mut script);
+            output.print(&String::from_utf8_lossy(&script), |script, text| text.line(script))
+        }
+    }
+}
+
+fn open_window() -> Result<ExitCode> {
+    let app = std::env::current_exe()?.with_file_name("capdeck-app");
+    let error = std::process::Command::new(&app).exec();
+    Err(Error::not_found(format!(
+        "Cannot open the window, {}: {error}. `capdeck --help` lists the commands.",
+        app.display()
+    )))
 }

@@ -6,7 +6,15 @@ use ts_rs::TS;
 
 use crate::{Error, Result, Session};
 
-const SUBJECTS: &[&[Command]] = &[crate::library::COMMANDS, crate::import::COMMANDS];
+#[rustfmt::skip]
+const SUBJECTS: &[&[Command]] = &[
+    crate::library::COMMANDS,
+    crate::import::COMMANDS,
+    crate::run::COMMANDS,
+    crate::access::COMMANDS,
+    crate::ask::COMMANDS,
+    crate::activity::COMMANDS,
+];
 
 /// Declares a subject's commands as `name(Arguments) -> Output = function, Access;`.
 ///

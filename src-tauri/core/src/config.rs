@@ -11,7 +11,21 @@ use crate::{Error, Result, files};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Config {
+    pub run: RunLimits,
     pub activity: ActivityLimits,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct RunLimits {
+    /// For one call of a skill's tool.
+    pub timeout_seconds: u32,
+}
+
+impl Default for RunLimits {
+    fn default() -> Self {
+        Self { timeout_seconds: 120 }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

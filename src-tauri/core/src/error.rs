@@ -23,6 +23,8 @@ impl Error {
     pub const INVALID: &str = "INVALID_REQUEST";
     pub const NOT_FOUND: &str = "NOT_FOUND";
     pub const DENIED: &str = "DENIED";
+    /// Only the person could allow it, and nobody could be asked.
+    pub const NEEDS_CONSENT: &str = "NEEDS_CONSENT";
     pub const CONFLICT: &str = "CONFLICT";
     pub const CANCELLED: &str = "CANCELLED";
     pub const INTERNAL: &str = "INTERNAL";

@@ -6,6 +6,9 @@
 #[macro_use]
 pub mod commands;
 
+pub mod access;
+pub mod activity;
+pub mod ask;
 mod clock;
 pub mod config;
 mod database;
@@ -19,9 +22,11 @@ pub mod library;
 mod logging;
 pub mod markdown;
 mod records;
+pub mod run;
 mod session;
 pub mod signals;
 pub mod store;
+pub mod tools;
 pub mod versions;
 
 pub use capdeck_formats as formats;

@@ -4,6 +4,10 @@ use crate::database::Layout;
 
 pub const LAYOUT: Layout = Layout {
     file: "capdeck.db",
-    migrations: &[&[include_str!("versions/schema.sql"), include_str!("library/schema.sql")]],
+    migrations: &[&[
+        include_str!("versions/schema.sql"),
+        include_str!("library/schema.sql"),
+        include_str!("access/schema.sql"),
+    ]],
     durable: true,
 };

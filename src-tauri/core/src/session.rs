@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::ask::Asker;
+use crate::run::catalog::Catalog;
 use crate::{Cancel, Deck, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,14 +52,39 @@ pub struct Session {
     pub deck: Arc<Deck>,
     pub caller: Caller,
     pub cancel: Cancel,
-    working_dir: Option<PathBuf>,
+    pub(crate) connection: Arc<Connection>,
+    pub(crate) asker: Option<Arc<dyn Asker>>,
+    /// The person said yes in advance to confirmations and installs.
+    pub(crate) agrees: bool,
+    /// How many runs enclose this call.
+    pub(crate) depth: u8,
+    project: Option<PathBuf>,
     progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+/// What lasts as long as one window, command or MCP connection.
+#[derive(Default)]
+pub(crate) struct Connection {
+    pub lent: Mutex<Vec<crate::access::Lent>>,
+    pub catalog: Mutex<Option<Arc<Catalog>>>,
+    /// Versions whose `requires` were found to be met.
+    pub requirements_met: Mutex<std::collections::HashSet<crate::versions::Hash>>,
 }
 
 impl Session {
     pub(crate) fn new(deck: Arc<Deck>, caller: Caller, working_dir: Option<PathBuf>) -> Self {
-        Self { deck, caller, cancel: Cancel::default(), working_dir: None, progress: Arc::new(|_| {}) }
-            .with_working_dir(working_dir)
+        Self {
+            deck,
+            caller,
+            cancel: Cancel::default(),
+            connection: Arc::default(),
+            asker: None,
+            agrees: false,
+            depth: 0,
+            project: None,
+            progress: Arc::new(|_| {}),
+        }
+        .with_working_dir(working_dir)
     }
 
     pub fn with_caller(self, caller: Caller) -> Self {
@@ -64,7 +92,23 @@ impl Session {
     }
 
     pub fn with_working_dir(self, working_dir: Option<PathBuf>) -> Self {
-        Self { working_dir: working_dir.and_then(|folder| folder.canonicalize().ok()), ..self }
+        let user_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let folder = working_dir.and_then(|folder| folder.canonicalize().ok());
+        let project =
+            folder.filter(|folder| can_be_project(folder, user_home.as_deref(), self.deck.home.path()));
+        Self { project, ..self }
+    }
+
+    pub fn with_asker(self, asker: impl Asker + 'static) -> Self {
+        Self { asker: Some(Arc::new(asker)), ..self }
+    }
+
+    pub(crate) fn agreeing(self, yes: bool) -> Self {
+        Self { agrees: self.agrees || (yes && self.caller.is_person()), ..self }
+    }
+
+    pub(crate) fn deeper(self) -> Self {
+        Self { depth: self.depth + 1, ..self }
     }
 
     pub fn with_cancel(self, cancel: Cancel) -> Self {
@@ -85,9 +129,7 @@ impl Session {
 
     /// The working folder, unless granting it would expose the person's home or Capdeck's.
     pub fn project(&self) -> Option<&Path> {
-        let user_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        let folder = self.working_dir.as_deref()?;
-        can_be_project(folder, user_home.as_deref(), self.deck.home.path()).then_some(folder)
+        self.project.as_deref()
     }
 }
 

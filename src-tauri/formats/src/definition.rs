@@ -49,6 +49,12 @@ pub struct Pattern {
     pub reason: Option<String>,
 }
 
+impl Pattern {
+    pub fn compiles(&self) -> bool {
+        regress::Regex::with_flags(&self.pattern, "i").is_ok()
+    }
+}
+
 /// Ordered from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]

@@ -113,7 +113,13 @@ fn finish(deck: &Deck, steps: &[Step]) -> Result<()> {
 impl Effect {
     fn apply(&self, db: &Connection) -> Result<()> {
         match self {
-            Self::Version { id, spot, content, cause } => history::add(db, id, spot, content, *cause),
+            Self::Version { id, spot, content, cause } => {
+                // An import shows the person which grants the new code will hold.
+                if let (Cause::Import, Some(tree)) = (cause, &content.tree) {
+                    crate::access::review::approve(db, id, tree)?;
+                }
+                history::add(db, id, spot, content, *cause)
+            }
             Self::Trash(item) => trash::record_removal(db, item),
             Self::Untrash(item) => trash::record_return(db, item),
         }

@@ -141,7 +141,7 @@ pub(super) fn at(session: &Session, spot: &Spot) -> Result<Option<Listed>> {
 }
 
 /// Splits off a leading `KIND:`.
-pub(super) fn split_kind(name: &str) -> (Option<Kind>, &str) {
+pub(crate) fn split_kind(name: &str) -> (Option<Kind>, &str) {
     let qualified = name.split_once(':').and_then(|(kind, rest)| Some((Some(kind.parse().ok()?), rest)));
     qualified.unwrap_or((None, name))
 }

@@ -22,12 +22,14 @@ pub(crate) mod watch;
 pub use entry::Entry;
 pub use identity::{Id, Kind, Spot};
 pub use listing::{List, Origin, Summary};
-pub(crate) use listing::{Listed, entries, find, listed};
+pub(crate) use listing::{Listed, find, listed, split_kind};
 pub use restore::{Compare, Restore};
-pub(crate) use scan::refresh;
+pub(crate) use scan::{check, everything as scan_everything, refresh};
 pub use search::Search;
+pub(crate) use search::{ranked, with_every_word};
 pub use show::{Detail, FileContent, FileInfo, ReadFile};
 pub use switches::SetEnabled;
+pub(crate) use trash::remove;
 pub use trash::{Remove, TrashIds, Trashed};
 pub use triggers::{Match, Triggered};
 
@@ -47,7 +49,8 @@ commands! {
     match_message(Match) -> Vec<Triggered> = triggers::match_message, Anyone;
     show(Named) -> Detail = show::show, Person;
     read_file(ReadFile) -> FileContent = show::read_file, Anyone;
-    set_enabled(SetEnabled) -> Vec<Summary> = switches::set_enabled, Person;
+    /// Others than the person must ask before they undo the person's choice or switch off safety patterns.
+    set_enabled(SetEnabled) -> Vec<Summary> = switches::set_enabled, Anyone;
     /// Reads every capability again, whatever its file times say.
     resync(Nothing) -> Vec<Summary> = scan::resync, Anyone;
     remove(Remove) -> Vec<Trashed> = trash::remove, Person;

@@ -1,5 +1,4 @@
--- The person's choice, where it differs from or confirms the default.
-CREATE TABLE switches (capability TEXT PRIMARY KEY, enabled INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE switches (capability TEXT PRIMARY KEY, enabled INTEGER NOT NULL, by_person INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE trash (id TEXT PRIMARY KEY, item TEXT NOT NULL) WITHOUT ROWID;
 

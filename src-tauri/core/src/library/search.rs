@@ -25,7 +25,7 @@ pub struct Search {
 
 /// Any word matches, and the last may be unfinished. A match in the body alone comes after the others.
 /// Agents are shown only what they can use.
-pub fn search(session: &Session, args: Search) -> Result<Vec<Summary>> {
+pub(crate) fn ranked(session: &Session, args: Search) -> Result<Vec<Listed>> {
     let mut terms = terms(&args.query);
     terms.truncate(MAX_TERMS);
     let Some(last) = terms.last() else { return Ok(Vec::new()) };
@@ -55,11 +55,34 @@ pub fn search(session: &Session, args: Search) -> Result<Vec<Summary>> {
             }
         }
     }
-    Ok(found.into_iter().take(limit).map(|one| one.summary(session)).collect())
+    found.truncate(limit);
+    Ok(found)
+}
+
+pub fn search(session: &Session, args: Search) -> Result<Vec<Summary>> {
+    Ok(ranked(session, args)?.into_iter().map(|one| one.summary(session)).collect())
+}
+
+/// Skills in whose name, description, triggers or tools every word occurs, ignoring case.
+pub(crate) fn with_every_word(session: &Session, query: &str) -> Result<Vec<Summary>> {
+    let (query, mut found) = (query.to_lowercase(), Vec::new());
+    for one in listing::entries(session)?.into_iter().filter(|one| one.entry.spot.kind == super::Kind::Skill)
+    {
+        let entry = &one.entry;
+        let triggers = session.deck.library.index.read(|db| index::texts(db, &entry.spot, "triggers"))?;
+        let text =
+            format!("{} {} {} {}", entry.name, entry.description, triggers.join(" "), entry.tools.join(" "))
+                .to_lowercase();
+        if query.split_whitespace().all(|word| text.contains(word)) {
+            found.push(one.summary(session));
+        }
+    }
+    Ok(found)
 }
 
 fn in_order(session: &Session, serials: &[i64]) -> Result<Vec<Listed>> {
-    let sql = "SELECT root, kind, folder FROM json_each(?) AS hit CROSS JOIN entries ON serial = hit.value";
+    let sql =
+        "SELECT entries.root, kind, folder FROM json_each(?) AS hit CROSS JOIN entries ON serial = hit.value";
     let spots = session.deck.library.index.read(|db| {
         db.all(sql, [Json(serials)], |row| {
             Ok(Spot { root: row.get(0)?, kind: row.get(1)?, folder: row.get(2)? })

@@ -2,14 +2,16 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use capdeck_formats::{Pattern, Tool};
+use capdeck_formats::Pattern;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use super::{Summary, find, index, limits, official};
+use crate::access::{self, AccessOverview};
 use crate::commands::Named;
+use crate::run::{OfferedTool, catalog};
 use crate::versions::{Mode, Survey};
 use crate::{Error, Result, Session, markdown};
 
@@ -19,11 +21,13 @@ const DEFAULT_PAGE_BYTES: u64 = limits::MAX_DEFINITION_BYTES;
 pub struct Detail {
     #[serde(flatten)]
     pub summary: Summary,
+    #[serde(flatten)]
+    pub access: AccessOverview,
     pub body: String,
     /// The body as sanitised HTML.
     pub html: String,
     pub files: Vec<FileInfo>,
-    pub schemas: Vec<Tool>,
+    pub schemas: Vec<OfferedTool>,
     pub triggers: Vec<String>,
     pub patterns: Vec<Pattern>,
     pub requires: Vec<String>,
@@ -57,7 +61,8 @@ pub fn show(session: &Session, args: Named) -> Result<Detail> {
         html: markdown::render(&definition.body),
         body: definition.body,
         files: files.into_iter().map(file).collect(),
-        schemas: definition.tools,
+        schemas: catalog::current(session)?.offered(entry, definition.tools),
+        access: access::overview_of(session, entry)?,
         triggers: definition.triggers,
         patterns: definition.patterns,
         requires: definition.requires,

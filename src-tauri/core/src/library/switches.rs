@@ -6,6 +6,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{Entry, Id, Listed, Summary, find, official};
+use crate::ask::{self, Question};
 use crate::database::Query;
 use crate::signals::Topic;
 use crate::{Deck, Error, Result, Session};
@@ -36,12 +37,39 @@ pub fn set_enabled(session: &Session, args: SetEnabled) -> Result<Vec<Summary>> 
     if let Some(fixed) = found.iter().find(|one| !args.enabled && official::is_built_in(&one.entry.spot)) {
         return Err(Error::denied(format!("{} is built in and cannot be disabled.", fixed.entry.name)));
     }
+    let mut by_person = vec![session.caller.is_person(); found.len()];
+    for (one, by_person) in found.iter().zip(&mut by_person) {
+        *by_person = *by_person || ask_if_needed(session, one, args.enabled)?;
+    }
     session.deck.records.write(|db| {
-        let set = |one: &Listed| {
-            db.run("INSERT OR REPLACE INTO switches VALUES (?, ?)", (&one.entry.id, args.enabled))
-        };
-        found.iter().try_for_each(|one| set(one).map(drop))
+        // An agent that repeats the person's choice must not make it its own to undo.
+        for (one, by_person) in
+            found.iter().zip(by_person).filter(|(one, by_person)| *by_person || one.enabled != args.enabled)
+        {
+            db.run(
+                "INSERT OR REPLACE INTO switches VALUES (?, ?, ?)",
+                (&one.entry.id, args.enabled, by_person),
+            )?;
+        }
+        Ok(())
     })?;
     session.deck.announce(Topic::Library);
     Ok(found.into_iter().map(|one| Listed { enabled: args.enabled, ..one }.summary(session)).collect())
+}
+
+/// Says whether the person was asked, and agreed.
+fn ask_if_needed(session: &Session, one: &Listed, enabled: bool) -> Result<bool> {
+    let Listed { entry, .. } = one;
+    let sql = "SELECT by_person FROM switches WHERE capability = ?";
+    let by_person = session.deck.records.read(|db| db.first(sql, [&entry.id], |row| row.get(0)))?;
+    let (verb, need) = match (one.enabled, enabled) {
+        (false, true) if by_person.unwrap_or(true) => ("enable", "It is off by the person's choice."),
+        (true, false) if entry.has_patterns => ("disable", "Its safety patterns would no longer apply."),
+        _ => return Ok(false),
+    };
+    let question = Question::new(session, entry, format!("Let this agent {verb} {}?", entry.name));
+    let question = question.detail(need.into()).choice("yes", "Allow");
+    let command = format!("capdeck {verb} {}", entry.command_name());
+    ask::require(session, question, &format!("{} was not {verb}d. {need}", entry.name), &command)
+        .map(|_| true)
 }

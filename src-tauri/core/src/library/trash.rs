@@ -9,6 +9,7 @@ use ts_rs::TS;
 use super::change::Change;
 use super::intent::{self, Effect, Move, Step};
 use super::{Entry, Id, Kind, Spot, Summary, find, index, listing, scan};
+use crate::access::secrets;
 use crate::commands::Nothing;
 use crate::database::{Json, Query};
 use crate::home::Home;
@@ -91,6 +92,7 @@ pub fn remove(session: &Session, args: Remove) -> Result<Vec<Trashed>> {
     let (steps, removed) =
         session.deck.records.write(|db| entries.iter().map(|entry| removal(&change, db, entry)).collect())?;
     carry_out(&change, steps)?;
+    entries.iter().for_each(|entry| session.deck.runner.retire(entry.id.as_str()));
     Ok(removed)
 }
 
@@ -148,7 +150,10 @@ pub(super) fn record_return(db: &Connection, item: &Item) -> Result<()> {
     db.run("DELETE FROM trash WHERE id = ?", [&item.shown.id]).map(drop)
 }
 
+/// Grants end here; the rest follows the capability.
 fn hand_over(db: &Connection, from: &Id, to: &Id) -> Result<()> {
+    db.run("DELETE FROM grants WHERE capability = ?", [from])?;
+    db.run("UPDATE OR REPLACE secrets SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE switches SET capability = ? WHERE capability = ?", (to, from)).map(drop)
 }
 
@@ -231,6 +236,9 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
     let deck = &session.deck;
     let _change = Change::begin(deck)?;
     let doomed = chosen(deck, &args.ids)?;
+    for item in &doomed {
+        secrets::remove(deck, &item.keeper(), None)?;
+    }
     let _lock = deck.home.lock(scan::LOCK)?;
     deck.records.write(|db| {
         for item in &doomed {

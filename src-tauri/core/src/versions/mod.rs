@@ -36,7 +36,11 @@ pub(crate) fn get_text(db: &Connection, hash: &str) -> Result<String> {
 /// Deletes content that nothing points to.
 pub(crate) fn collect_garbage(db: &Connection) -> Result<()> {
     db.execute_batch(
-        "WITH trees (hash) AS (SELECT tree FROM history WHERE tree IS NOT NULL)
+        "WITH trees (hash) AS (
+           SELECT tree FROM history WHERE tree IS NOT NULL
+           UNION SELECT tree FROM grants
+           UNION SELECT tree FROM secrets WHERE tree IS NOT NULL
+         )
          DELETE FROM blobs WHERE hash NOT IN (
            SELECT definition FROM history
            UNION SELECT hash FROM trees

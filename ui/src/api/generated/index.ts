@@ -1,8 +1,52 @@
 // Generated from the core's commands by `UPDATE_TYPES=1 cargo test`. Do not edit.
 
+export type AccessOverview = { grants: Array<GrantView>, 
+/**
+ * What it declares, and project access: the switches to offer.
+ */
+offers: Array<GrantView>, secrets: Array<Secret>, 
+/**
+ * The folder that it can always write.
+ */
+data_dir: string, 
+/**
+ * Changes to its code that must be reviewed before it runs again.
+ */
+unreviewed: Unreviewed | null, };
+
+export type ActivityEvent = "run" | "denial" | "question";
+
+export type ActivityRecord = { id: number, 
+/**
+ * Unix seconds.
+ */
+at: number, event: ActivityEvent, capability: string, 
+/**
+ * The capability's path, which `allow` accepts as its name.
+ */
+path: string | null, tool: string, caller: string, args: JsonValue, success: boolean, output: string, error: string | null, 
+/**
+ * What the code printed.
+ */
+log: string, duration_ms: number, 
+/**
+ * The grants that it lacked.
+ */
+wanted: Array<Grant>, };
+
+export type Allow = { name: string, grants: Array<Grant>, 
+/**
+ * The `version` of changed code that the person has looked at: it may use what earlier code was given.
+ */
+reviewed?: string, };
+
+export type Answer = { id: string, choice: string, };
+
 export type Cause = "import" | "found" | "edit" | "restore" | "remove";
 
 export type Check = { path: string, };
+
+export type Choice = { id: string, label: string, };
 
 export type CommandError = { code: string, 
 /**
@@ -16,7 +60,7 @@ export type Detail = { body: string,
 /**
  * The body as sanitised HTML.
  */
-html: string, files: Array<FileInfo>, schemas: Array<Tool>, triggers: Array<string>, patterns: Array<Pattern>, requires: Array<string>, 
+html: string, files: Array<FileInfo>, schemas: Array<OfferedTool>, triggers: Array<string>, patterns: Array<Pattern>, requires: Array<string>, 
 /**
  * The rest of the frontmatter.
  */
@@ -36,7 +80,19 @@ hidden_by: string | null,
 /**
  * Part of Capdeck itself, so it cannot be disabled.
  */
-built_in: boolean, };
+built_in: boolean, grants: Array<GrantView>, 
+/**
+ * What it declares, and project access: the switches to offer.
+ */
+offers: Array<GrantView>, secrets: Array<Secret>, 
+/**
+ * The folder that it can always write.
+ */
+data_dir: string, 
+/**
+ * Changes to its code that must be reviewed before it runs again.
+ */
+unreviewed: Unreviewed | null, };
 
 /**
  * An added line has no `old` number, a removed one no `new`.
@@ -46,6 +102,16 @@ export type DiffLine = { old: number | null, new: number | null,
  * Without its final `\n`; a `\r` stays.
  */
 text: string, };
+
+export type Enforcement = { 
+/**
+ * False when confined runs are refused; `summary` then says why.
+ */
+confined: boolean, summary: string, 
+/**
+ * Whether `/tmp` is the run's own. Elsewhere only `$TMPDIR` can be written.
+ */
+private_tmp: boolean, layers: Array<string>, caveats: Array<string>, };
 
 export type Example = { name: string, description: string, };
 
@@ -64,6 +130,20 @@ note: string | null, hunks: Array<Array<DiffLine>>, };
 export type FileInfo = { path: string, size: number, executable: boolean, };
 
 export type FileStatus = "added" | "removed" | "changed";
+
+export type Grant = { "type": "host", host: string, } | { "type": "read", path: string, } | { "type": "write", path: string, } | { "type": "store", cap: string, } | { "type": "model" } | { "type": "manage" } | { "type": "edits" } | { "type": "unconfined" };
+
+export type GrantView = { grant: Grant, 
+/**
+ * Completes "It can …".
+ */
+text: string, held: boolean, this_session_only: boolean, };
+
+export type Image = { media_type: string, 
+/**
+ * Base64.
+ */
+data: string, };
 
 export type Import = { 
 /**
@@ -124,7 +204,23 @@ export type Named = { name: string, };
  */
 export type Nothing = Record<symbol, never>;
 
+export type OfferedTool = { 
+/**
+ * What agents call it, where its own name is taken or unusable.
+ */
+offered_as: string | null, name: string, description: string, 
+/**
+ * The JSON Schema that a model sees. Always an object schema.
+ */
+schema: JsonValue, 
+/**
+ * The arguments whose absence is an error; the schema may ask a model for more.
+ */
+required: Array<string>, };
+
 export type Origin = "official" | "unknown";
+
+export type Outcome = { success: boolean, output: string, error: string | null, images?: Array<Image>, exit_code?: number, };
 
 export type Pattern = { 
 /**
@@ -152,6 +248,12 @@ export type Progress = { message: string, done: number,
  */
 total: number, };
 
+export type Question = { id: string, capability: string, caller: string, title: string, detail: string, diff: Array<FileDiff>, 
+/**
+ * The narrowest yes comes first; the last is always `no`.
+ */
+choices: Array<Choice>, };
+
 export type ReadFile = { name: string, 
 /**
  * A path inside the capability. By default its SKILL.md or CAP.md.
@@ -178,15 +280,51 @@ replaceable: boolean, preview?: Preview, };
 
 export type Remove = { names: Array<string>, };
 
+export type RemoveSecret = { name: string, key: string, };
+
 export type Restore = { name: string, 
 /**
  * By default what was removed or, for an installed capability, the version before this one.
  */
 version?: number, };
 
+export type Revoke = { name: string, grants: Array<Grant>, };
+
+export type Run = { 
+/**
+ * The name it is offered under or, with `capability`, its own.
+ */
+tool: string, args: { [key in string]: JsonValue }, capability?: string, 
+/**
+ * Agrees to confirmations and installs. It counts only from the person, and grants nothing.
+ */
+yes?: boolean, };
+
+export type Runs = { 
+/**
+ * A capability's name.
+ */
+name?: string, event?: ActivityEvent, success?: boolean, 
+/**
+ * Text anywhere in the record.
+ */
+query?: string, 
+/**
+ * Only records older than the one with this id.
+ */
+before?: number, limit?: number, };
+
 export type Search = { query: string, limit?: number, };
 
+export type Secret = { key: string, in_keychain: boolean, };
+
 export type SetEnabled = { names: Array<string>, enabled: boolean, };
+
+export type SetSecret = { name: string, 
+/**
+ * The environment variable that holds it in a run.
+ */
+key: string, value: string, };
 
 export type Summary = { name: string, kind: Kind, description: string, 
 /**
@@ -240,6 +378,12 @@ hidden_by: string | null,
  */
 built_in: boolean, };
 
+export type Unreviewed = { 
+/**
+ * Pass it to `allow` as `reviewed`.
+ */
+version: string, diff: Array<FileDiff>, };
+
 export type Version = { version: number, cause: Cause, 
 /**
  * Unix seconds.
@@ -265,4 +409,15 @@ export type Commands = {
   check: { args: Check; output: ImportReport };
   examples: { args: Nothing; output: Array<Example> };
   import_examples: { args: ImportExamples; output: ImportReport };
+  run: { args: Run; output: Outcome };
+  install_dependencies: { args: Named; output: null };
+  access: { args: Named; output: AccessOverview };
+  allow: { args: Allow; output: AccessOverview };
+  revoke: { args: Revoke; output: AccessOverview };
+  set_secret: { args: SetSecret; output: AccessOverview };
+  remove_secret: { args: RemoveSecret; output: AccessOverview };
+  enforcement: { args: Nothing; output: Enforcement };
+  questions: { args: Nothing; output: Array<Question> };
+  answer: { args: Answer; output: null };
+  runs: { args: Runs; output: Array<ActivityRecord> };
 };

@@ -1,0 +1,96 @@
+//! Running tools, and the record of it.
+
+use std::process::ExitCode;
+
+use capdeck_core::activity::{Event, Record, Runs};
+use capdeck_core::commands::Named;
+use capdeck_core::{Outcome, Result, Session};
+use clap::Subcommand;
+use serde_json::{Map, Value};
+
+use crate::output::{BAD, BOLD, DIM, GOOD, Output, Text, WARN, complain, excerpt, local_time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a tool, confined
+    Run {
+        tool: String,
+        /// The arguments as a JSON object, or - to read them from standard input
+        #[arg(id = "arguments", value_name = "JSON", default_value = "{}", value_parser = json_object)]
+        args: Map<String, Value>,
+        /// Agree to confirmations and to installing dependencies
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Install what a capability's tools depend on
+    Install { name: String },
+    /// List runs, denials and questions, newest first
+    Runs {
+        name: Option<String>,
+        #[arg(long, default_value_t = 100)]
+        limit: u32,
+    },
+}
+
+fn json_object(text: &str) -> Result<Map<String, Value>, String> {
+    let parsed = if text == "-" {
+        serde_json::from_reader(std::io::stdin().lock())
+    } else {
+        serde_json::from_str(text)
+    };
+    parsed.map_err(|error| {
+        format!(r#"{error}. Write one JSON object in single quotes, such as '{{"sides": 20}}'"#)
+    })
+}
+
+impl Command {
+    pub fn run(self, session: &Session, output: Output) -> Result<ExitCode> {
+        match self {
+            Self::Run { tool, args, yes } => {
+                let outcome = session.run(capdeck_core::run::Run { tool, args, yes, capability: None })?;
+                let status = output.report(&outcome, outcome.success, result);
+                outcome.error.iter().filter(|_| !output.json).for_each(complain);
+                status
+            }
+            Self::Install { name } => {
+                session.install_dependencies(Named { name: name.clone() })?;
+                output.print(&serde_json::json!({ "name": name }), |_, text| {
+                    text.line(format_args!("{name} has all it depends on."))
+                })
+            }
+            Self::Runs { name, limit } => {
+                let records = session.runs(Runs { name, limit: Some(limit), ..Runs::default() })?;
+                output.print(&records, |records, text| activity(records, text))
+            }
+        }
+    }
+}
+
+fn result(outcome: &Outcome, text: &mut Text) {
+    if !outcome.output.is_empty() {
+        text.line(outcome.output.strip_suffix('\n').unwrap_or(&outcome.output));
+    }
+    for image in &outcome.images {
+        text.styled_line(DIM, format_args!("[An {} image; --json has its data.]", image.media_type));
+    }
+}
+
+fn activity(records: &[Record], text: &mut Text) {
+    if records.is_empty() {
+        text.styled_line(DIM, "Nothing has run yet.");
+    }
+    for record in records {
+        let (style, state) = match (record.event, record.success) {
+            (Event::Question, _) => (WARN, "asked"),
+            (Event::Denial, _) => (BAD, "denied"),
+            (Event::Run, true) => (GOOD, "ok"),
+            (Event::Run, false) => (BAD, "failed"),
+        };
+        text.put(DIM, local_time(record.at)).put(style, format_args!("  {state:6}  "));
+        text.put(BOLD, if record.tool.is_empty() { &record.capability } else { &record.tool });
+        text.put(DIM, format_args!("  {}  {:.0} ms  ", record.caller, record.duration_ms));
+        text.line(
+            record.error.as_ref().map_or_else(|| excerpt(&record.output, 80), |error| excerpt(error, 300)),
+        );
+    }
+}

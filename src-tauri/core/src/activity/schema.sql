@@ -1,0 +1,10 @@
+CREATE TABLE activity (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  at INTEGER NOT NULL,
+  event TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  success INTEGER NOT NULL,
+  record TEXT NOT NULL
+);
+CREATE INDEX activity_by_name ON activity (name_key);
+CREATE INDEX activity_by_time ON activity (at);

@@ -1,0 +1,154 @@
+//! The one path for a run: resolve, check the arguments, match patterns, ask, run confined, log.
+
+mod arguments;
+pub(crate) mod catalog;
+mod code;
+mod dependencies;
+mod gate;
+mod hints;
+pub(crate) mod host;
+pub(crate) mod launch;
+mod manage;
+mod skills_tools;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use catalog::OfferedTool;
+pub(crate) use code::{Cache, Code};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+pub(crate) use skills_tools::reads_only;
+use ts_rs::TS;
+
+use self::host::CallHost;
+use crate::access::mask::Mask;
+use crate::access::review;
+use crate::activity::{Event, Record};
+use crate::commands::Named;
+use crate::library::{Entry, official};
+use crate::{Error, Outcome, Result, Session};
+
+/// Tools may run other tools; this bounds a cycle of them.
+const MAX_DEPTH: u8 = 8;
+
+commands! {
+    /// Every failure, a refusal too, comes back as an outcome.
+    run(Run) -> Outcome = run, Anyone;
+    /// Installs what a capability's tools need, without running one.
+    install_dependencies(Named) -> () = dependencies::install, Person;
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+pub struct Run {
+    /// The name it is offered under or, with `capability`, its own.
+    pub tool: String,
+    #[serde(default)]
+    pub args: Map<String, Value>,
+    #[ts(optional)]
+    pub capability: Option<String>,
+    /// Agrees to confirmations and installs. It counts only from the person, and grants nothing.
+    #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
+    pub yes: bool,
+}
+
+fn run(session: &Session, args: Run) -> Result<Outcome> {
+    let (session, started) = (session.clone().agreeing(args.yes), Instant::now());
+    let values = Value::Object(args.args);
+    Ok(match catalog::resolve(&session, &args.tool, args.capability.as_deref()) {
+        Ok((entry, tool)) => run_tool(&session, entry, &tool, &values),
+        Err(error) => {
+            // Whose secrets the arguments might hold is unknown, so they are left out.
+            let record = Record::new(
+                event_of(&error),
+                &session,
+                args.capability.as_deref().unwrap_or_default(),
+                started,
+            );
+            session.deck.activity.add(Record {
+                tool: args.tool,
+                error: Some(error.message.clone()),
+                ..record
+            });
+            failure(error.message)
+        }
+    })
+}
+
+/// Runs and records one of an entry's tools, by its own name.
+pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value) -> Outcome {
+    let (started, path) =
+        (Instant::now(), entry.spot.path(&session.deck.home).to_string_lossy().into_owned());
+    let name = entry.name.clone();
+    let host = Code::of(&session.deck, entry).and_then(|code| CallHost::new(session.clone().deeper(), code));
+    let attempt = host.clone().and_then(|host| attempt(&host, tool, args));
+    let (mask, private_mask, mut report) = match &host {
+        Ok(host) => (host.mask.clone(), host.private_mask(), host.report()),
+        Err(_) => (Mask::default(), Mask::default(), host::Report::default()),
+    };
+    let mut outcome = attempt.unwrap_or_else(|error| {
+        if event_of(&error) == Event::Denial {
+            report.denials.push(error.clone());
+        }
+        failure(error.message)
+    });
+    hints::explain(&mut outcome, &report.denials);
+    outcome.output = mask.text(&outcome.output);
+    outcome.error = outcome.error.map(|error| private_mask.text(&error));
+
+    let wanted = report
+        .denials
+        .iter()
+        .filter_map(|denial| serde_json::from_value(denial.details.as_ref()?["grant"].clone()).ok());
+    let event = if report.denials.is_empty() { Event::Run } else { Event::Denial };
+    session.deck.activity.add(Record {
+        path: Some(path),
+        tool: tool.into(),
+        args: if host.is_ok() { private_mask.value(args) } else { Value::Null },
+        success: outcome.success,
+        output: private_mask.text(&outcome.output),
+        error: outcome.error.clone(),
+        log: private_mask.text(&report.log),
+        wanted: wanted.collect(),
+        ..Record::new(event, session, &name, started)
+    });
+    outcome
+}
+
+fn attempt(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Outcome> {
+    let (session, code) = (&host.session, &host.code);
+    if session.depth > MAX_DEPTH {
+        return Err(Error::invalid(format!(
+            "Tools call each other beyond the limit of {MAX_DEPTH} levels, at {tool}."
+        )));
+    }
+    code.parsed.check_arguments(tool, args)?;
+    let confirmation = gate::judge(session, code, tool, args)?;
+    if official::is_built_in(&code.entry.spot) {
+        gate::confirm(host, tool, args, confirmation, None)?;
+        return skills_tools::call(session, tool, args);
+    }
+    review::require(session, code)?;
+    let launch = launch::prepare(host, tool, args)?;
+    gate::confirm(host, tool, args, confirmation, Some(&launch))?;
+    let outcome = launch.call(host)?;
+    if !outcome.success && !launch.spec.policy.unconfined {
+        hints::denied_file(session, code, &launch.spec, &outcome)
+            .into_iter()
+            .for_each(|denial| host.deny(denial));
+    }
+    Ok(outcome)
+}
+
+fn event_of(error: &Error) -> Event {
+    if matches!(error.code, Error::DENIED | Error::NEEDS_CONSENT) { Event::Denial } else { Event::Run }
+}
+
+pub(crate) fn failure(error: String) -> Outcome {
+    Outcome { error: Some(error), ..Outcome::default() }
+}
+
+pub(crate) fn success(output: String) -> Outcome {
+    Outcome { success: true, output, ..Outcome::default() }
+}

@@ -1,0 +1,79 @@
+//! The tools of the built-in `skills` capability.
+
+use serde_json::{Value, json};
+
+use super::success;
+use crate::commands::Nothing;
+use crate::library::{self, Kind, List, ReadFile, SetEnabled, Summary};
+use crate::versions::Survey;
+use crate::{Error, Outcome, Result, Session};
+
+const MAX_SOURCE_BYTES: u64 = 64 << 10;
+
+pub(crate) fn reads_only(tool: &str) -> bool {
+    matches!(tool, "skill_list" | "skill_search" | "skill_read_source" | "skill_reload")
+}
+
+pub(super) fn call(session: &Session, tool: &str, args: &Value) -> Result<Outcome> {
+    let text = |key: &str| args[key].as_str().unwrap_or_default();
+    let switch = |enabled: bool| {
+        let changed = session.set_enabled(SetEnabled { names: vec![text("name").into()], enabled })?;
+        Ok::<_, Error>(format!(
+            "{} is now {}.",
+            changed[0].name,
+            if enabled { "enabled" } else { "disabled" }
+        ))
+    };
+    Ok(success(match tool {
+        "skill_list" => listing(session.list(List { kind: Some(Kind::Skill) })?),
+        "skill_search" => listing(library::with_every_word(session, text("query"))?),
+        "skill_read_source" => source(session, text("name"), text("file"))?,
+        "skill_enable" => switch(true)?,
+        "skill_disable" => switch(false)?,
+        "skill_reload" => format!(
+            "The library was read again. It holds {} capabilities.",
+            session.resync(Nothing {})?.len()
+        ),
+        _ => return Err(Error::not_found(format!("Capdeck does not serve a tool named {tool}."))),
+    }))
+}
+
+fn listing(skills: Vec<Summary>) -> String {
+    let brief = |skill: Summary| {
+        let Summary { name, description, origin, enabled, tools, problem, .. } = skill;
+        json!({ "name": name, "description": description, "origin": origin, "enabled": enabled, "tools": tools, "problem": problem })
+    };
+    skills.into_iter().filter(|skill| skill.hidden_by.is_none()).map(brief).collect::<Value>().to_string()
+}
+
+fn source(session: &Session, name: &str, file: &str) -> Result<String> {
+    let read = |file: &str| {
+        let args = ReadFile {
+            name: name.into(),
+            file: Some(file.into()),
+            offset: None,
+            max_bytes: Some(MAX_SOURCE_BYTES),
+        };
+        let content = session.read_file(args)?;
+        let cut = content
+            .next_offset
+            .map(|offset| format!("\n[Cut at 64 KiB. capability_read goes on from offset {offset}.]"));
+        let text = content.text.unwrap_or_else(|| format!("[Not text: {} bytes.]", content.size));
+        Ok::<_, Error>(text + &cut.unwrap_or_default())
+    };
+    if !file.is_empty() {
+        return read(file);
+    }
+    let spot = library::find(session, name)?.entry.spot;
+    let files = Survey::of(&spot.path(&session.deck.home))?.files;
+    let tree: Vec<String> = files.iter().map(|(path, _, size)| format!("{path} ({size} bytes)")).collect();
+    let mut source = format!("Files:\n{}", tree.join("\n"));
+    let others = capdeck_formats::skill::ENTRY_FILES.into_iter().chain(["package.json"]);
+    for file in [spot.kind.defining_file()]
+        .into_iter()
+        .chain(others.filter(|file| files.iter().any(|(path, ..)| path == file)))
+    {
+        source += &format!("\n\n--- {file} ---\n{}", read(file)?);
+    }
+    Ok(source)
+}

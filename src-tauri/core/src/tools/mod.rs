@@ -1,0 +1,118 @@
+//! What an agent is offered: the built-in tools, then capabilities' own.
+
+mod discovery;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::run::{self, Run, catalog};
+use crate::{Outcome, Result, Session, commands, library};
+
+/// Some clients refuse or cut a longer list; `capability_call` reaches the rest.
+const MOST_LISTED: usize = 80;
+
+const SUBJECTS: &[&[BuiltIn]] = &[discovery::TOOLS];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    ReadOnly,
+    /// Adds or changes, and loses nothing.
+    Additive,
+    Destructive,
+    /// Whatever the code that it runs does.
+    Unknown,
+}
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub hint: Hint,
+    /// Usually `schema::<Arguments>`.
+    pub schema: fn() -> Map<String, Value>,
+    /// Usually through [`json`]. An `Err` reaches the agent as its message.
+    pub call: fn(&Session, Value) -> Result<Outcome>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub name: String,
+    pub description: String,
+    pub schema: Map<String, Value>,
+    pub hint: Hint,
+}
+
+pub(crate) fn built_in() -> impl Iterator<Item = &'static BuiltIn> {
+    SUBJECTS.iter().copied().flatten()
+}
+
+/// A plain object schema: no references, no nulls and no formats, which some clients refuse.
+pub(crate) fn schema<T: JsonSchema>() -> Map<String, Value> {
+    let plain = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
+        let Some(fields) = schema.as_object_mut() else { return };
+        fields.retain(|key, value| key != "format" && key != "title" && !value.is_null());
+        for key in ["type", "enum"] {
+            if let Some(Value::Array(options)) = fields.get_mut(key) {
+                options.retain(|option| !option.is_null() && (key == "enum" || option != "null"));
+            }
+        }
+        if let Some([only]) = fields.get("type").and_then(Value::as_array).map(Vec::as_slice) {
+            fields.insert("type".into(), only.clone());
+        }
+    });
+    let settings =
+        schemars::generate::SchemaSettings::draft2020_12().with_transform(plain).with(|settings| {
+            settings.inline_subschemas = true;
+            settings.meta_schema = None;
+        });
+    let mut fields =
+        settings.into_generator().into_root_schema_for::<T>().as_object().cloned().unwrap_or_default();
+    fields.remove("description");
+    fields.entry("properties").or_insert_with(|| Map::new().into());
+    fields
+}
+
+/// Calls a typed function, and answers with its result as JSON text.
+pub(crate) fn json<A: DeserializeOwned, T: Serialize>(
+    session: &Session,
+    args: Value,
+    function: impl FnOnce(&Session, A) -> Result<T>,
+) -> Result<Outcome> {
+    Ok(run::success(serde_json::to_string(&function(session, commands::arguments(args)?)?)?))
+}
+
+impl Session {
+    pub fn list_tools(&self) -> Result<Vec<Listing>> {
+        library::refresh(&self.deck)?;
+        let catalog = catalog::current(self)?;
+        let own = built_in().map(|tool| Listing {
+            name: tool.name.into(),
+            description: tool.description.into(),
+            schema: (tool.schema)(),
+            hint: tool.hint,
+        });
+        let offered = catalog.offers.iter().filter_map(|offer| {
+            let entry = &catalog.entries[offer.entry];
+            let parsed = self.deck.run_cache.parsed(&self.deck, entry).ok()?;
+            let tool = parsed.tool(&offer.own_name)?;
+            let is_reading = library::official::is_built_in(&entry.spot) && run::reads_only(&tool.name);
+            Some(Listing {
+                name: offer.name.clone(),
+                description: tool.description.clone(),
+                schema: tool.schema.as_object()?.clone(),
+                hint: if is_reading { Hint::ReadOnly } else { Hint::Unknown },
+            })
+        });
+        Ok(own.chain(offered).take(MOST_LISTED).collect())
+    }
+
+    /// Any tool by the name it is offered under, listed or not.
+    pub fn call_tool(&self, name: &str, args: Map<String, Value>) -> Outcome {
+        let outcome = match built_in().find(|tool| tool.name == name) {
+            Some(tool) => (tool.call)(self, args.into()),
+            None => self.run(Run { tool: name.into(), args, ..Run::default() }),
+        };
+        outcome.unwrap_or_else(|error| run::failure(error.message))
+    }
+}

@@ -1,0 +1,150 @@
+//! The requests that the server answers.
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
+
+use capdeck_core::tools::{Hint, Listing};
+use capdeck_core::{Caller, Cancel, Outcome, Session};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverRequestMethod,
+    DiscoverResult, Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{NotificationContext, RequestContext};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
+use tokio::sync::Notify;
+
+use crate::elicitation::Elicitation;
+
+const INSTRUCTIONS: &str = "Capdeck holds this person's skills and tools. Before a task that a skill might cover, \
+call capability_search, then capability_read for its instructions and capability_call for its tools. Code runs \
+confined: when a result names a `capdeck allow` command, ask the person to run it, and never run it yourself.";
+
+#[derive(Clone)]
+pub struct Server {
+    session: Session,
+    changed: Arc<Notify>,
+    /// What the client was last told.
+    listed: Arc<Mutex<Option<Vec<Listing>>>>,
+}
+
+impl Server {
+    pub fn new(session: Session, changed: Arc<Notify>) -> Self {
+        Self { session, changed, listed: Arc::default() }
+    }
+
+    fn session_for(&self, context: &RequestContext<RoleServer>) -> Session {
+        let mut session = self.session.clone();
+        if let Some(client) = context.peer.peer_info() {
+            session = session.with_caller(Caller::Agent(client.client_info.name.clone()));
+            if client.capabilities.elicitation.is_some() {
+                session = session.with_asker(Elicitation::new(context.peer.clone()));
+            }
+        }
+        let Some(token) = context.meta.get_progress_token() else { return session };
+        let (peer, runtime) = (context.peer.clone(), tokio::runtime::Handle::current());
+        let count = std::sync::atomic::AtomicU32::new(1);
+        session.with_progress(move |progress| {
+            let step = count.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            let note =
+                ProgressNotificationParam::new(token.clone(), step.into()).with_message(progress.message);
+            let peer = peer.clone();
+            runtime.spawn(async move { peer.notify_progress(note).await });
+        })
+    }
+
+    /// Lists the tools, and gives the list before this one.
+    async fn relist(&self) -> Result<(Vec<Listing>, Option<Vec<Listing>>), ErrorData> {
+        let session = self.session.clone();
+        let listing = tokio::task::spawn_blocking(move || session.list_tools())
+            .await
+            .map_err(internal)?
+            .map_err(internal)?;
+        let before = self.listed.lock().map_err(internal)?.replace(listing.clone());
+        Ok((listing, before))
+    }
+
+    async fn announce_changes(self, peer: Peer<RoleServer>) {
+        loop {
+            self.changed.notified().await;
+            if let Ok((now, before)) = self.relist().await
+                && before.is_some_and(|before| before != now)
+            {
+                let _ = peer.notify_tool_list_changed().await;
+            }
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
+            .with_server_info(Implementation::new("capdeck", env!("CARGO_PKG_VERSION")))
+            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    /// Later versions have no connection for a question or a lent grant to belong to.
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        Cow::Borrowed(ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE))
+    }
+
+    /// This answer makes a client fall back to `initialize`.
+    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        Err(ErrorData::method_not_found::<DiscoverRequestMethod>())
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        tokio::spawn(self.clone().announce_changes(context.peer));
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.relist().await?.0.into_iter().map(tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let cancel = Cancel::default();
+        let session = self.session_for(&context).with_cancel(cancel.clone());
+        let mut call = tokio::task::spawn_blocking(move || {
+            session.call_tool(&request.name, request.arguments.unwrap_or_default())
+        });
+        let outcome = tokio::select! {
+            outcome = &mut call => outcome,
+            () = context.ct.cancelled() => {
+                cancel.cancel();
+                call.await
+            }
+        };
+        Ok(result(outcome.map_err(internal)?).into())
+    }
+}
+
+fn tool(listing: Listing) -> Tool {
+    let hints = ToolAnnotations::new().read_only(listing.hint == Hint::ReadOnly);
+    let hints = match listing.hint {
+        Hint::ReadOnly | Hint::Additive => hints.destructive(false),
+        Hint::Destructive => hints.destructive(true),
+        Hint::Unknown => hints,
+    };
+    Tool::new(listing.name, listing.description, listing.schema).with_annotations(hints)
+}
+
+fn result(outcome: Outcome) -> CallToolResult {
+    let parts = [outcome.error.filter(|_| !outcome.success), Some(outcome.output)];
+    let text = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let images = outcome.images.into_iter().map(|image| ContentBlock::image(image.data, image.media_type));
+    let content = [ContentBlock::text(text)].into_iter().chain(images).collect();
+    if outcome.success { CallToolResult::success(content) } else { CallToolResult::error(content) }
+}
+
+fn internal(error: impl std::fmt::Display) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}
