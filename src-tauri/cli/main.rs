@@ -1,6 +1,7 @@
 //! `capdeck`: the command line, the MCP server and the workers. It never links the web view.
 
 mod access;
+mod import;
 mod library;
 mod output;
 mod run;
@@ -30,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Import(import::Command),
     #[command(flatten)]
     Library(library::Command),
     #[command(flatten)]
@@ -72,6 +75,7 @@ fn main() -> ExitCode {
 
 fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitCode> {
     match command {
+        Command::Import(command) => command.run(session, output),
         Command::Library(command) => command.run(session, output),
         Command::Run(command) => command.run(session, output),
         Command::Access(command) => command.run(session, output),

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use capdeck_formats::Problem;
 use rayon::prelude::*;
 
-use super::Refused;
 use super::archive::Archive;
 use super::disk::{self, Disk};
 use super::source::{Node, Source, unreadable};
+use super::{PROGRESS_STEP, Refused};
 use crate::library::Kind;
 use crate::{Result, Session, files};
 
@@ -103,7 +103,9 @@ fn search(
     let mut level = vec![Place { folder: top, shown: shown.into(), through_link: false }];
     while !level.is_empty() {
         session.check_cancelled()?;
-        session.report(format!("Searching {}", shown.display()), hits.len(), 0);
+        if level.len() >= PROGRESS_STEP {
+            session.report("Searching", hits.len(), 0);
+        }
         let visits: Vec<_> = level.par_iter().map(|place| visit(&*source, place)).collect();
         for (place, visit) in std::mem::take(&mut level).into_iter().zip(visits) {
             match visit {

@@ -29,7 +29,8 @@ use crate::library::change::{Change, Placement};
 use crate::versions::history::Cause;
 use crate::{Result, Session};
 
-const FILES_PER_PROGRESS_REPORT: usize = 100;
+/// Less work than this is over before anyone could read its progress.
+const PROGRESS_STEP: usize = 100;
 
 commands! {
     /// Each capability is imported or refused on its own.
@@ -92,7 +93,9 @@ fn inspect(
     found: Vec<Result<Found, Refused>>,
     only: &[String],
 ) -> Result<Vec<Result<Candidate, Refused>>> {
-    session.report("Checking", 0, 0);
+    if found.len() >= PROGRESS_STEP {
+        session.report("Checking", 0, 0);
+    }
     let wanted: HashSet<String> = only.iter().map(|name| name_key(name.trim())).collect();
     let matched = parking_lot::Mutex::new(HashSet::new());
     let is_wanted = |name: &str, source: &str| {
@@ -127,8 +130,8 @@ fn install(session: &Session, found: Vec<Result<Found, Refused>>, args: &Import)
 
     let done = AtomicUsize::new(0);
     let count_file = || {
-        let done = done.fetch_add(1, Ordering::Relaxed);
-        if done.is_multiple_of(FILES_PER_PROGRESS_REPORT) {
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(PROGRESS_STEP) {
             session.report(if args.dry_run { "Reading files" } else { "Copying files" }, done, total);
         }
     };
@@ -152,7 +155,9 @@ fn install(session: &Session, found: Vec<Result<Found, Refused>>, args: &Import)
     };
     let report = results.into_iter().map(|result| result.map(&mut answer)).collect();
     if !placements.is_empty() {
-        session.report("Saving", total, total);
+        if total >= PROGRESS_STEP {
+            session.report("Saving", total, total);
+        }
         change.commit(placements, Cause::Import)?;
     }
     Ok(report)
