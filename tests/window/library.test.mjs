@@ -146,6 +146,7 @@ test("history shows what an edit changed, and goes back", async (t) => {
   const app = await launch(t, {
     prepare: (home) => install(home, "notes", skillText("notes", "Old words.")),
   });
+  await app.click("notes");
   await app.sees("Old words.");
   const file = install(app, "notes", skillText("notes", "New words."));
   await app.sees("New words.");

@@ -25,11 +25,16 @@ export class App extends Home {
   async open() {
     const ui = process.env.CAPDECK_UI && { CAPDECK_UI: resolve(process.env.CAPDECK_UI) };
     await this.desktop.start({ ...this.env, ...ui });
-    const options = { "webkitgtk:browserOptions": { binary: join(binaries, "capdeck-app"), args: [] } };
+    const options = {
+      "webkitgtk:browserOptions": { binary: join(binaries, "capdeck-app"), args: [] },
+      // The driver can miss the end of the first load and wait for ever. The window shows itself then.
+      pageLoadStrategy: "none",
+    };
     const { sessionId } = await this.desktop.webDriver("POST", "/session", {
       capabilities: { alwaysMatch: options },
     });
     this.#session = `/session/${sessionId}`;
+    await until("the window", () => this.desktop.xdotool("search", "--onlyvisible", "--name", "^Capdeck$"));
     await this.find("Library");
   }
 

@@ -7,13 +7,27 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { until } from "./home.mjs";
 
+// Each program has its own process group, so an interrupted run must end them itself.
+const running = new Set();
+process.on("exit", () => running.forEach(endGroup));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+function endGroup(child) {
+  running.delete(child);
+  try {
+    process.kill(-child.pid);
+  } catch {
+    // It has ended already.
+  }
+}
+
 export class Desktop {
   #children = [];
 
   async start(env) {
     const options = ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"];
     const display = await this.#startAndRead("Xvfb", options, env);
-    this.env = { ...env, DISPLAY: `:${display}`, NO_AT_BRIDGE: "1", WEBKIT_DISABLE_COMPOSITING_MODE: "1" };
+    this.env = { ...env, DISPLAY: `:${display}`, NO_AT_BRIDGE: "1" };
 
     const port = await freePort();
     this.#spawn("WebKitWebDriver", [`--port=${port}`], { ...this.env, TAURI_WEBVIEW_AUTOMATION: "true" });
@@ -22,7 +36,11 @@ export class Desktop {
   }
 
   async webDriver(method, path, body) {
-    const response = await fetch(this.driver + path, { method, body: body && JSON.stringify(body) });
+    const response = await fetch(this.driver + path, {
+      method,
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(60_000),
+    });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
     return value;
@@ -48,11 +66,7 @@ export class Desktop {
 
   async stop() {
     for (const { child, closed } of this.#children.toReversed()) {
-      try {
-        process.kill(-child.pid);
-      } catch {
-        // Its whole process group has ended already.
-      }
+      endGroup(child);
       await closed;
     }
   }
@@ -62,6 +76,7 @@ export class Desktop {
     const child = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", errors] });
     const closed = once(child, "exit");
     this.#children.push({ child, closed });
+    running.add(child);
     child.stdout.resume();
     return { child, closed };
   }
