@@ -13,7 +13,7 @@ pub(crate) use grant::shell_word;
 pub use grants::{Allow, Revoke};
 pub(crate) use grants::{Grants, Lent, grant, held, permit};
 pub(crate) use overview::of as overview_of;
-pub use overview::{AccessOverview, GrantView};
+pub use overview::{AccessOverview, GrantView, ViewGrant};
 pub use secrets::{RemoveSecret, Secret, SetSecret};
 
 use capdeck_runner::Enforcement;
@@ -23,6 +23,10 @@ use crate::commands::{Named, Nothing};
 commands! {
     /// What a capability can touch now, and what it asks for.
     access(Named) -> AccessOverview = overview::access, Person;
+    /// One grant in plain words, and whether the capability holds it now.
+    view_grant(ViewGrant) -> GrantView = overview::view_grant, Person;
+    /// The caller's working folder, if it counts as a project.
+    project(Nothing) -> Option<String> = overview::project, Person;
     allow(Allow) -> AccessOverview = grants::allow, Person;
     revoke(Revoke) -> AccessOverview = grants::revoke, Person;
     set_secret(SetSecret) -> AccessOverview = secrets::set_secret, Person;

@@ -1,7 +1,7 @@
 //! A capability's access in plain words.
 
 use capdeck_runner::Enforcement;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Grant, Lent, Secret, held, review, secrets};
@@ -37,6 +37,21 @@ pub struct Unreviewed {
     /// Pass it to `allow` as `reviewed`.
     pub version: String,
     pub diff: Vec<FileDiff>,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct ViewGrant {
+    pub name: String,
+    pub grant: Grant,
+}
+
+pub fn view_grant(session: &Session, ViewGrant { name, grant }: ViewGrant) -> Result<GrantView> {
+    let held = access(session, Named { name })?.grants.into_iter().find(|view| view.grant == grant);
+    Ok(held.unwrap_or(GrantView { text: grant.describe(), held: false, this_session_only: false, grant }))
+}
+
+pub fn project(session: &Session, _: Nothing) -> Result<Option<String>> {
+    Ok(session.project().map(|folder| folder.to_string_lossy().into_owned()))
 }
 
 pub fn access(session: &Session, args: Named) -> Result<AccessOverview> {

@@ -4,19 +4,18 @@ import { FolderGit2, X } from "lucide-react";
 import { chooseFolder, useCommand } from "../../api";
 import { Button, Card, CardRow, IconButton } from "../../components";
 import { usePreferences } from "../../frame/preferences";
-import { isProject } from "./grants";
 
 async function choose() {
   const project = await chooseFolder("Choose the project folder");
   if (project) usePreferences.setState({ project });
 }
 
-/** Shows only for a capability that may use a project. */
+/** Shows only for a capability that was given a folder. */
 export function ProjectPicker({ path }: { path: string }) {
   const grants = useCommand("access", { name: path }, ["access"]).data?.grants;
   const chosen = usePreferences((preferences) => preferences.project);
   const accepted = useCommand("project", {}, [], { project: chosen }).data;
-  if (!grants?.some(({ grant }) => isProject(grant) || grant.type === "unconfined")) return null;
+  if (!grants?.some(({ grant }) => "path" in grant || grant.type === "unconfined")) return null;
 
   let hint = <>None, so runs from here start in its data folder.</>;
   if (chosen) hint = <code>{chosen}</code>;

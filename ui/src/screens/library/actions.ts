@@ -15,7 +15,7 @@ export function resync() {
 
 export function setEnabled(capability: Summary, enabled: boolean) {
   rpc("set_enabled", { names: [capability.path], enabled })
-    .then(() => enabled && offerProject(capability))
+    .then(() => (enabled ? offerProject(capability) : undefined))
     .catch(notifyFailure);
 }
 
