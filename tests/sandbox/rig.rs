@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -199,4 +200,32 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 /// Whether any process holds the lock on this file, which works across process namespaces.
 pub fn is_locked(file: &Path) -> bool {
     fs::File::open(file).is_ok_and(|file| file.try_lock().is_err())
+}
+
+/// Runs the named test again in a process with a home of its own. There it gives that home, here `None`.
+pub fn in_scratch_home(test: &str) -> Option<PathBuf> {
+    if let Some(home) = std::env::var_os("SANDBOX_TEST_HOME") {
+        return Some(home.into());
+    }
+    let home = tempfile::tempdir().unwrap();
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again
+        .args(["--exact", test])
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("TOKEN_END", "token");
+    again.envs([
+        ("HOME", home.path()),
+        ("SANDBOX_TEST_HOME", home.path()),
+        ("SANDBOX_TEST_HELPER", &helper()),
+    ]);
+    assert_passes(&mut again);
+    None
+}
+
+#[track_caller]
+pub fn assert_passes(tests: &mut Command) {
+    let output = tests.output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !printed.contains(" 0 passed"), "{printed}");
 }

@@ -28,6 +28,23 @@ pub fn read_head(source: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
+/// Passes on an answer's heads, and tells the client not to use the connection again.
+pub fn relay_heads(server: &mut impl Read, client: &mut impl Write) -> io::Result<()> {
+    loop {
+        let head = read_head(server)?;
+        let mut lines = head.split_inclusive(|&byte| byte == b'\n');
+        let status = lines.next().unwrap_or_default();
+        // An interim answer, such as 100 Continue, is followed by another.
+        if status.get("HTTP/1.1 ".len()) == Some(&b'1') {
+            client.write_all(&head)?;
+            continue;
+        }
+        let kept = lines.filter(|line| !line.to_ascii_lowercase().starts_with(b"connection:"));
+        let closing: Vec<&[u8]> = [status, b"Connection: close\r\n"].into_iter().chain(kept).collect();
+        return client.write_all(&closing.concat());
+    }
+}
+
 impl Request {
     pub fn read(source: &mut impl Read) -> io::Result<Self> {
         let head = read_head(source)?;

@@ -10,7 +10,7 @@ use std::thread;
 use base64::prelude::*;
 use url::Url;
 
-use super::http::Request;
+use super::http::{Request, relay_heads};
 use super::{Failure, Gateway};
 use crate::Destination;
 
@@ -90,7 +90,11 @@ impl Gateway {
         (&*server).write_all(&request.forwarded_head(&url, authorization))?;
         let stream = *client.get_ref();
         thread::scope(|scope| {
-            thread::Builder::new().spawn_scoped(scope, || pass_on(&mut &*server, stream))?;
+            thread::Builder::new().spawn_scoped(scope, || {
+                let mut answer = BufReader::new(&*server);
+                relay_heads(&mut answer, &mut &*stream).ok();
+                pass_on(&mut answer, stream);
+            })?;
             request.copy_body(&mut client, &mut &*server).ok();
             io::copy(&mut client, &mut io::sink()).ok();
             server.shutdown(Shutdown::Both)
