@@ -10,6 +10,8 @@ use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, Options, UserMessageF
 
 use crate::Problem;
 
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Split<'a> {
     pub yaml: &'a str,
@@ -37,9 +39,7 @@ pub fn split(text: &str) -> Result<Split<'_>, Problem> {
         (line.trim_end(), number, end - line.len()..end)
     });
     let Some(("---", opened_at, opening)) = lines.find(|(line, ..)| !line.is_empty()) else {
-        let fix =
-            "Start the file with a `---` line, then `name: …` and `description: …`, then another `---` line.";
-        return Err(Problem::new("the frontmatter is missing", fix).at(1));
+        return Err(missing(text).at(1));
     };
     let Some((_, closed_at, closing)) = lines.find(|(line, ..)| *line == "---") else {
         let fix = "End it with an unindented line that holds only `---`.";
@@ -53,9 +53,41 @@ pub fn split(text: &str) -> Result<Split<'_>, Problem> {
     })
 }
 
+fn missing(text: &str) -> Problem {
+    let fix =
+        "Start the file with a `---` line, then `name: …` and `description: …`, then another `---` line.";
+    match text.trim_start() {
+        "" => Problem::new("the file is empty, so it has no frontmatter", fix),
+        start if start.starts_with("---\r") && !start.starts_with("---\r\n") => Problem::new(
+            "its lines end in a bare CR, so the frontmatter cannot be found",
+            "Save the file with LF or CRLF line endings.",
+        ),
+        _ => Problem::new("the frontmatter is missing", fix),
+    }
+}
+
 /// Reads the block as YAML 1.2, forgiving only an unquoted `: ` in a one-line value.
 pub fn parse(text: &str) -> Result<Document<'_>, Problem> {
     let split = split(text)?;
+    let document = read_fields(split);
+    let is_sound =
+        document.as_ref().is_ok_and(|read| !read.fields.keys().any(|key| key.contains(NO_BREAK_SPACE)));
+    if is_sound { document } else { pasted_space(split).map_or(document, Err) }
+}
+
+/// Text copied from a web page looks right, but YAML reads its no-break spaces as letters.
+fn pasted_space(split: Split<'_>) -> Option<Problem> {
+    let is_misplaced = |line: &str| {
+        let after_key = line.split_once(':').map_or("", |(_, value)| value);
+        line.trim_start_matches([' ', '-']).starts_with(NO_BREAK_SPACE)
+            || after_key.starts_with(NO_BREAK_SPACE)
+    };
+    let index = split.yaml.lines().position(is_misplaced)?;
+    let cause = "the YAML has a no-break space (U+00A0) where it needs a plain one";
+    Some(Problem::new(cause, "Replace the no-break spaces in the frontmatter.").at(split.yaml_line + index))
+}
+
+fn read_fields(split: Split<'_>) -> Result<Document<'_>, Problem> {
     let (value, warnings) = match read_yaml(split.yaml, split.yaml_line) {
         Ok(value) => (value, Vec::new()),
         Err(problem) => {

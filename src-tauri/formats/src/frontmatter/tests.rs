@@ -74,3 +74,17 @@ fn alias_bombs_and_deep_nesting_are_refused() {
         assert!(parse(&format!("---\n{yaml}---\n")).unwrap_err().cause.contains("YAML"));
     }
 }
+
+#[test]
+fn invisible_causes_are_named() {
+    for (text, cause, line) in [
+        (" \n", "empty", 1),
+        ("---\rname: a\r---\rBody\r", "bare CR", 1),
+        ("---\nname:\u{a0}a\n---\n", "no-break space", 2),
+        ("---\nname: a\ndanger_patterns:\n\u{a0}\u{a0}- pattern: x\n---\n", "no-break space", 4),
+    ] {
+        let problem = parse(text).unwrap_err();
+        assert!(problem.cause.contains(cause) && problem.line == Some(line), "{problem:?}");
+    }
+    assert_eq!(fields("about: Voici\u{a0}:\u{a0}rien"), json!({"about": "Voici\u{a0}:\u{a0}rien"}));
+}

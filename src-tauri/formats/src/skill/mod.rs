@@ -110,4 +110,6 @@ fn take_shaped<T: Default>(document: &mut Document, key: &str, read: impl Fn(&Va
 }
 
 #[cfg(test)]
+mod official_tests;
+#[cfg(test)]
 mod tests;
