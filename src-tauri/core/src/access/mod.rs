@@ -26,7 +26,7 @@ commands! {
     /// One grant in plain words, and whether the capability holds it now.
     view_grant(ViewGrant) -> GrantView = overview::view_grant, Person;
     /// The caller's working folder, if it counts as a project.
-    project(Nothing) -> Option<String> = overview::project, Person;
+    current_project(Nothing) -> Option<String> = overview::project, Person;
     allow(Allow) -> AccessOverview = grants::allow, Person;
     revoke(Revoke) -> AccessOverview = grants::revoke, Person;
     set_secret(SetSecret) -> AccessOverview = secrets::set_secret, Person;
