@@ -390,6 +390,8 @@ export type Version = { version: number, cause: Cause,
  */
 at: number, };
 
+export type ViewGrant = { name: string, grant: Grant, };
+
 export type Commands = {
   list: { args: List; output: Array<Summary> };
   search: { args: Search; output: Array<Summary> };
@@ -412,6 +414,8 @@ export type Commands = {
   run: { args: Run; output: Outcome };
   install_dependencies: { args: Named; output: null };
   access: { args: Named; output: AccessOverview };
+  view_grant: { args: ViewGrant; output: GrantView };
+  current_project: { args: Nothing; output: string | null };
   allow: { args: Allow; output: AccessOverview };
   revoke: { args: Revoke; output: AccessOverview };
   set_secret: { args: SetSecret; output: AccessOverview };

@@ -14,7 +14,7 @@ async function choose() {
 export function ProjectPicker({ path }: { path: string }) {
   const grants = useCommand("access", { name: path }, ["access"]).data?.grants;
   const chosen = usePreferences((preferences) => preferences.project);
-  const accepted = useCommand("project", {}, [], { project: chosen }).data;
+  const accepted = useCommand("current_project", {}, [], { project: chosen }).data;
   if (!grants?.some(({ grant }) => "path" in grant || grant.type === "unconfined")) return null;
 
   let hint = <>None, so runs from here start in its data folder.</>;
