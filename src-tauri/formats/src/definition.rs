@@ -50,8 +50,17 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Compiling recurses once per alternative, so a long pattern could overflow this process's stack.
+    /// Such a one is left to the helper process that matches it.
+    const LONGEST_CHECKED: usize = 1000;
+
+    pub fn error(&self) -> Option<String> {
+        let short = Some(&self.pattern).filter(|pattern| pattern.len() <= Self::LONGEST_CHECKED)?;
+        regress::Regex::with_flags(short, "i").err().map(|error| error.to_string())
+    }
+
     pub fn compiles(&self) -> bool {
-        regress::Regex::with_flags(&self.pattern, "i").is_ok()
+        self.error().is_none()
     }
 }
 

@@ -21,11 +21,6 @@ pub(super) fn take(document: &mut Document) -> Result<Vec<Pattern>, Problem> {
                 let fix = "Write it as quoted text, or as `{pattern: '…', reason: …}`.";
                 return Err(Problem::new(cause, fix).at(document.line_of(key)));
             };
-            if let Err(error) = regress::Regex::with_flags(&pattern, "i") {
-                document.warnings.push(format!(
-                    "The pattern `{pattern}` does not compile ({error}), so calls to this skill's tools ask first."
-                ));
-            }
             let stated = entry["level"].as_str().filter(|_| default == Level::Block);
             let level = match stated.map(str::to_lowercase).as_deref() {
                 Some("safe") => continue,
@@ -34,7 +29,14 @@ pub(super) fn take(document: &mut Document) -> Result<Vec<Pattern>, Problem> {
                 _ => default,
             };
             let reason = scalar(&entry["reason"]).map(|reason| reason.trim().into());
-            patterns.push(Pattern { pattern: pattern.into(), level, reason });
+            let pattern = Pattern { pattern: pattern.into(), level, reason };
+            if let Some(error) = pattern.error() {
+                document.warnings.push(format!(
+                    "The pattern `{}` does not compile ({error}), so calls to this skill's tools ask first.",
+                    pattern.pattern
+                ));
+            }
+            patterns.push(pattern);
         }
     }
     Ok(patterns)

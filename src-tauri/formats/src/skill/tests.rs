@@ -104,6 +104,14 @@ fn a_bad_pattern_is_never_dropped_silently() {
 }
 
 #[test]
+fn no_pattern_can_overflow_the_stack() {
+    let nested = format!("{}{}{}", "(".repeat(250), "|".repeat(500), ")".repeat(250));
+    for pattern in [nested, "|".repeat(1000), "a|".repeat(100_000)] {
+        assert!(skill(&format!("danger_patterns: ['{pattern}']")).patterns[0].compiles());
+    }
+}
+
+#[test]
 fn tools_need_a_plugin_and_a_skill_needs_something_to_offer() {
     let fitted = |fields: &str, body: &str, layout| {
         let mut found = Definition { body: body.into(), ..skill(fields) };
