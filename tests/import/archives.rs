@@ -19,8 +19,12 @@ pub fn last_record(zip: &[u8]) -> usize {
 #[test]
 fn backslashes_separate_folders_and_a_leading_dot_is_dropped() {
     let scratch = Scratch::new();
-    let zip =
-        zipped(&[("./a/SKILL.md", skill("a")), ("a\\docs\\", file("")), (".\\a\\docs\\use.md", file("Use"))]);
+    let zip = zipped(&[
+        ("/", file("")),
+        ("./a/SKILL.md", skill("a")),
+        ("a\\docs\\", file("")),
+        (".\\a\\docs\\use.md", file("Use")),
+    ]);
     let files = scratch.drop_in(&scratch.write("a.zip", zip)).files();
     assert_eq!(files, tree(&[("SKILL.md", skill("a")), ("docs/use.md", file("Use"))]));
 }
@@ -79,6 +83,15 @@ fn an_encrypted_zip_asks_for_no_password_and_says_why() {
     let flags = last_record(&zip) + 8;
     zip[flags] |= 1;
     scratch.refuses(&scratch.write("a.zip", zip), "password");
+}
+
+#[test]
+fn another_compression_method_is_not_called_damage() {
+    let scratch = Scratch::new();
+    let mut zip = zipped(&[("SKILL.md", skill("a"))]);
+    let method = last_record(&zip) + 10;
+    (zip[8], zip[method]) = (12, 12);
+    scratch.refuses(&scratch.write("a.zip", zip), "unsupported");
 }
 
 #[test]

@@ -64,3 +64,11 @@ fn endless_nesting_is_refused() {
     let deep = format!("{}x", "d/".repeat(30_000));
     scratch.refuses(&scratch.write("a.zip", zipped(&[("SKILL.md", skill("a")), (&deep, file(""))])), "limit");
 }
+
+#[test]
+fn a_small_zip_cannot_stand_for_endless_folders() {
+    let scratch = Scratch::new();
+    let mut items = vec![("a/SKILL.md", skill("a"))];
+    items.extend((0..250).map(|number| (&*format!("{number}/{}x", "d/".repeat(100)).leak(), file(""))));
+    scratch.refuses(&scratch.write("a.zip", zipped(&items)), "limit");
+}

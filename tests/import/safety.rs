@@ -3,6 +3,10 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
+use capdeck_core::home::Home;
+use capdeck_core::import::Import;
+use capdeck_core::{Caller, Cancel, Deck, Error};
+
 use crate::drops::*;
 use crate::support::{Scratch, assert_holds, eventually, skill_text};
 
@@ -75,4 +79,26 @@ fn a_killed_import_leaves_whole_skills_and_can_be_repeated() {
         assert_eq!(snapshot(&scratch.deck.join("cerebellum")), snapshot(&source));
         assert!(!scratch.deck.join("staging").exists());
     }
+}
+
+/// Only the window can cancel, so this calls the core as it does.
+#[test]
+fn a_cancel_while_copying_leaves_nothing() {
+    let scratch = Scratch::new();
+    for number in 0..150 {
+        scratch.write(format!("drop/{number}/SKILL.md"), skill_text(&format!("s{number}"), ""));
+    }
+    let deck = Deck::open(Home::at(&scratch.deck).unwrap()).unwrap();
+    let cancel = Cancel::default();
+    let session =
+        deck.session(Caller::Window, None).with_cancel(cancel.clone()).with_progress(move |progress| {
+            if (progress.done, progress.total) == (100, 150) {
+                cancel.cancel();
+            }
+        });
+    let args = Import { sources: vec![scratch.root.join("drop").display().to_string()], ..Import::default() };
+    assert_eq!(session.import(args.clone()).unwrap_err().code, Error::CANCELLED);
+    assert_eq!(deck.session(Caller::Agent("any".into()), None).import(args).unwrap_err().code, Error::DENIED);
+    assert!(snapshot(&scratch.deck.join("cerebellum")).is_empty() && !scratch.deck.join("staging").exists());
+    deck.close();
 }

@@ -13,7 +13,7 @@ use zip::ZipArchive;
 use zip::read::{ZipArchiveMetadata, ZipReadOptions};
 use zip::result::ZipError;
 
-use super::contents::{MAX_DEPTH, too_deep};
+use super::contents::{MAX_DEPTH, MAX_FOLDERS, too_many_folders};
 use super::source::{Node, Sink, Source, pour, unreadable};
 use crate::library::limits::is_junk;
 
@@ -51,8 +51,9 @@ impl Archive {
                 ));
             }
             let kept = parts.iter().position(|part| is_junk(part)).unwrap_or(parts.len());
-            if kept > MAX_DEPTH {
-                return Err(too_deep());
+            // One short name can stand for hundreds of folders, each of which takes memory.
+            if kept > MAX_DEPTH || archive.folders.len() > MAX_FOLDERS + 4 * metadata.len() {
+                return Err(too_many_folders());
             }
             let mode = entry.unix_mode().unwrap_or(0);
             let node = if kept < parts.len() || name.ends_with(['/', '\\']) || mode & 0o170_000 == 0o040_000 {
@@ -124,6 +125,9 @@ impl Source for Archive {
         // A handle for each read lets threads unpack side by side, and a drop of many zips hold none open.
         let mut zip = File::open(&self.path).map_err(unreadable)?;
         let entry = self.metadata.entry(index).map_err(explain)?;
+        if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&entry.compression()) {
+            return Err(explain(ZipError::UnsupportedArchive("only Deflate and Store are read")));
+        }
         let failed = |error: io::Error| match error.to_string() {
             detail if detail.contains("larger than its declared") => {
                 damaged("this file runs past the size limit that the zip itself declares")
@@ -143,7 +147,9 @@ fn safe_parts(name: &str) -> Result<Vec<&str>, Problem> {
     let has_drive = parts
         .first()
         .is_some_and(|part| matches!(part.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic()));
-    if has_drive || name.starts_with(['/', '\\']) || name.contains('\0') || parts.contains(&"..") {
+    // Some download services add an entry for the top folder, named just `/`.
+    let is_absolute = name.starts_with(['/', '\\']) && !parts.is_empty();
+    if has_drive || is_absolute || name.contains('\0') || parts.contains(&"..") {
         let cause = format!("the entry {name:?} is unsafe, as it could be written outside its folder");
         return Err(Problem::new(cause, "Ask its author for a zip with plain relative paths."));
     }
@@ -152,8 +158,8 @@ fn safe_parts(name: &str) -> Result<Vec<&str>, Problem> {
 
 fn explain(error: ZipError) -> Problem {
     match error {
-        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => Problem::new(
-            format!("this kind of zip is unsupported ({error})"),
+        ZipError::UnsupportedArchive(detail) => Problem::new(
+            format!("this kind of zip is unsupported ({detail})"),
             "Unpack it yourself and import the folder.",
         ),
         other => damaged(other),

@@ -13,7 +13,7 @@ use crate::versions::Mode;
 
 pub(super) const MAX_DEPTH: usize = 200;
 /// Links to folders can multiply folders that hold no file, which the limit on files would never stop.
-const MAX_FOLDERS: usize = 4 * MAX_FILES;
+pub(super) const MAX_FOLDERS: usize = 4 * MAX_FILES;
 
 /// A problem, and the path inside the capability that has it.
 pub(super) type Fault = (PathBuf, Problem);
@@ -73,9 +73,8 @@ impl Contents {
                         "Remove the link.",
                     )));
                 }
-                (_, Node::Folder) if trail.len() > MAX_DEPTH => return Err((PathBuf::new(), too_deep())),
-                (_, Node::Folder) if self.folders.len() == MAX_FOLDERS => {
-                    return Err((PathBuf::new(), over_limit()));
+                (_, Node::Folder) if trail.len() > MAX_DEPTH || self.folders.len() == MAX_FOLDERS => {
+                    return Err((PathBuf::new(), too_many_folders()));
                 }
                 (origin, Node::Folder) => {
                     self.folders.push(path.clone());
@@ -128,9 +127,9 @@ fn utf8(name: &OsStr) -> Result<&str, Problem> {
     name.to_str().ok_or_else(|| Problem::new("the file's name is not UTF-8", "Rename it."))
 }
 
-pub(super) fn too_deep() -> Problem {
+pub(super) fn too_many_folders() -> Problem {
     Problem::new(
-        format!("its folders nest past the limit of {MAX_DEPTH} levels"),
+        format!("it is over the limit of {MAX_FOLDERS} folders, nested {MAX_DEPTH} deep"),
         "Flatten or remove the deepest.",
     )
 }

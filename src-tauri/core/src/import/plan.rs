@@ -37,7 +37,12 @@ pub(super) struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(session: &'a Session, change: &'a Change<'a>, args: &'a Import) -> Result<Self> {
         let (mut installed, mut tools) = (HashMap::new(), HashMap::new());
-        for listed in library::listed(session, "true", [])? {
+        // What a project holds serves only there, so it takes no name from the library.
+        let mut everywhere = roots::all(&session.deck)?;
+        everywhere.retain(|root| root.project.is_none());
+        let mut all = library::listed(session, "true", [])?;
+        all.retain(|listed| everywhere.iter().any(|root| root.holds(&listed.entry.spot)));
+        for listed in all {
             let name = (listed.entry.spot.kind, name_key(&listed.entry.name));
             if listed.serves() {
                 tools.extend(listed.entry.tools.iter().map(|tool| (tool.clone(), name.clone())));
