@@ -3,6 +3,7 @@
 mod append;
 mod compose;
 mod query;
+mod reading;
 mod record;
 mod sections;
 mod snippet;
@@ -10,6 +11,7 @@ mod snippet;
 pub use append::{AppendError, Appended, append};
 pub use compose::{Part, bundle, pick_sections};
 pub use query::Query;
+pub use reading::as_markdown;
 pub use record::{BadRecord, Capsule, export_header};
 pub use sections::{REQUIRED, Section, missing_sections, sections, template};
 pub use snippet::Highlighter;

@@ -38,10 +38,10 @@ impl Highlighter {
     }
 
     /// From the first of `texts` that has a match, else the opening of the first.
-    pub fn snippet(&self, texts: &[&str]) -> String {
+    pub fn snippet(&self, texts: &[impl AsRef<str>]) -> String {
         let mut opening = None;
         for text in texts {
-            let text: String = text.nfc().collect();
+            let text: String = text.as_ref().nfc().collect();
             let words = words(&text);
             let hits = self.hits(&words);
             if !hits.is_empty() {

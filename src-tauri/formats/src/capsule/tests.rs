@@ -207,3 +207,9 @@ fn any_text_and_query_are_handled() {
         }
     }
 }
+
+#[test]
+fn every_form_reads_as_markdown() {
+    assert_eq!(as_markdown("intro\nGoal:  ship\n##Status\nok"), "intro\n## Goal\nship\n## Status\nok");
+    assert_eq!(as_markdown(r#"{"goal": "a\nb", "todo": ["c"]}"#), "## goal\na\nb\n\n## todo\n- c\n\n\n");
+}
