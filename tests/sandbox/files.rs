@@ -107,7 +107,7 @@ fn code_cannot_widen_a_grant_by_swapping_it_for_a_link() {
 #[test]
 fn temporary_space_is_private_and_goes_with_the_worker() {
     let rig = Rig::new();
-    rig.allows("f=$(mktemp -d) && mkdir $f/a && touch $f/a/b 2>/dev/null || f=\"$TMPDIR\"; mkdir -p \"$f/a/c\" && chmod 500 \"$f/a\"");
+    rig.allows("f=$(mktemp -d) && mkdir -p \"$f/a/c\" && chmod 500 \"$f/a\"");
     let name = format!("capdeck-canary-{}", fastrand::u64(..));
     let shared = format!("echo a > /tmp/{name} && echo b > /dev/shm/{name}");
     assert_eq!(rig.sh(&shared).success, rig.has_namespaces());
@@ -124,7 +124,6 @@ fn git_and_tar_work_in_a_project_whose_hooks_stay_read_only() {
     rig.spec.working_dir = rig.root.join("project");
     rig.spec.policy.write.push(rig.root.join("project"));
     rig.allows("git init -q .");
-    rig.runner.retire("test");
     let listing = rig.allows(
         "set -e; echo hi > run; chmod 750 run; touch -d @1000000000 run; ln -s run link
         git add -A; git -c user.name=a -c user.email=a@example.com commit -qm first; git clone -q . ~/clone
@@ -132,6 +131,12 @@ fn git_and_tar_work_in_a_project_whose_hooks_stay_read_only() {
     );
     assert_eq!(listing, "750 1000000000");
     if rig.has_namespaces() {
+        // The person's own git saves its config by replacing the file, while the worker is warm.
+        fs::rename(
+            rig.write("project/.git/config.lock", &rig.read("project/.git/config")),
+            rig.root.join("project/.git/config"),
+        )
+        .unwrap();
         for change in [
             "touch .git/hooks/pre-commit",
             "git config a.b c",
@@ -151,8 +156,12 @@ fn the_environment_holds_only_what_was_given() {
     let mut rig = Rig::new();
     rig.spec.env.insert("API_KEY".into(), "a \"b\"\nc".into());
     assert_eq!(rig.value("return process.env.API_KEY"), "a \"b\"\nc");
-    assert!(std::env::var_os("CARGO_MANIFEST_DIR").is_some());
-    assert_eq!(rig.value("return typeof process.env.CARGO_MANIFEST_DIR"), "undefined");
+    let expected =
+        "/^(API_KEY|HOME|PATH|TMPDIR|TZ|LANG.*|LC_.*|(NODE|TAR)_OPTIONS)$|_PROXY$|CERT|CA_BUNDLE|CAINFO/i";
+    assert_eq!(
+        rig.value(&format!("return Object.keys(process.env).filter((name) => !{expected}.test(name))")),
+        "[]"
+    );
 }
 
 #[test]

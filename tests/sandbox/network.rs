@@ -111,6 +111,13 @@ fn a_client_that_ignores_the_proxy_is_held_to_the_same_grants() {
 }
 
 #[test]
+fn node_libraries_are_told_to_connect_directly_but_child_processes_are_not() {
+    let rig = Rig::new();
+    assert_eq!(rig.value("return process.env.no_proxy"), "*");
+    assert_eq!(rig.allows("echo ${no_proxy-unset}"), "unset");
+}
+
+#[test]
 fn a_redirect_needs_a_grant_of_its_own() {
     let rig = Rig::new();
     let target = Server::start(|_| ok("arrived"));

@@ -56,7 +56,7 @@ fn a_dependency_installs_and_runs_and_its_script_learns_no_credentials() {
     std::fs::write(&npmrc, settings).unwrap();
     let dir = rig.root.join("dependencies");
     let install = |rig: &Rig, dependency: &str| {
-        let manifest = json!({"dependencies": {dependency: "1.0.0"}});
+        let manifest = json!({"dependencies": {dependency: "1.0.0"}, "scripts": {"postinstall": "echo ran >> own-script"}});
         rig.write("dependencies/package.json", &manifest.to_string());
         rig.runner.npm_install(&dir, rig.host.clone(), &Cancel::default())
     };
@@ -67,6 +67,7 @@ fn a_dependency_installs_and_runs_and_its_script_learns_no_credentials() {
     assert!(matches!(install(&rig, "absent"), Err(RunError::Install(printed)) if printed.contains("404")));
     assert_eq!(install(&rig, "shout"), Ok(()));
     assert!(rig.host.logged("shout.tgz"));
+    assert_eq!(rig.read("dependencies/own-script"), "ran\n");
     let seen = rig.read("dependencies/node_modules/shout/seen.json");
     assert!(seen.contains("npm_package_name") && !seen.contains("hidden-"), "{seen}");
 

@@ -13,6 +13,10 @@ fn every_shape_of_plugin_runs() {
             "export default { word: 'hi', execute(tool, args) { return `${this.word} ${args.to}` } }",
         ),
         ("index.mjs", "export const handleToolCall = async (tool, args) => `hi ${args.to}`"),
+        (
+            "index.mjs",
+            "const word = await Promise.resolve('hi'); export const run = (_, args) => `${word} ${args.to}`",
+        ),
         ("index.js", "module.exports = { tools: [{ name: 'greet', handler: (args) => `hi ${args.to}` }] }"),
         ("index.cjs", "exports.tools = { greet: { fn: (args) => `hi ${args.to}` } }"),
         ("index.cjs", "exports.tools = { greet: (args) => `hi ${args.to}` }"),

@@ -102,6 +102,14 @@ fn a_call_goes_elsewhere_when_the_worker_is_stuck() {
 }
 
 #[test]
+fn a_worker_that_an_earlier_call_left_spinning_is_replaced() {
+    let rig = Rig::new();
+    rig.value("setImmediate(() => { fs.writeFileSync('ran', 'spinning'); for (;;); }); return 1");
+    wait_until(|| rig.read("data/ran") == "spinning");
+    assert_eq!(rig.value("return 'served'"), "served");
+}
+
+#[test]
 fn cancelling_aborts_the_signal_and_ends_what_the_call_started() {
     let rig = warm_rig();
     rig.allows(DAEMON);
@@ -170,9 +178,8 @@ fn each_limit_names_itself() {
 #[test]
 fn a_deleted_cache_is_rebuilt() {
     let rig = warm_rig();
-    rig.runner.retire("test");
     std::fs::remove_dir_all(rig.root.join("cache")).unwrap();
-    assert!(!is_warm(&rig));
+    rig.allows("mktemp && node -v");
 }
 
 #[test]

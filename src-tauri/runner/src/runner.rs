@@ -95,7 +95,7 @@ impl Runner {
 
     /// Stops an owner's workers. Calls under way finish first, and get no company.
     pub fn retire(&self, owner: &str) {
-        self.pool.retire(|spec| spec.owner == owner);
+        self.pool.retire(|spec, _| spec.owner == owner);
     }
 
     /// Ends every worker and all that it started, after a moment for the plugins' `destroy`.

@@ -161,3 +161,41 @@ impl Listening {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Network;
+    use crate::network::Gatekeeper;
+
+    struct Nobody;
+
+    impl Gatekeeper for Nobody {
+        fn may_connect(&self, _: Option<u64>, _: &Destination) -> bool {
+            false
+        }
+
+        fn connection_refused(&self, _: Option<u64>, _: &Destination, _: &str) {}
+    }
+
+    #[test]
+    fn a_listening_proxy_wants_its_password_and_closes_with_its_gateway() {
+        let gateway = Gateway::new(Network::new(|_| None, |_| Ok(Vec::new())), Arc::new(Nobody));
+        let listening = Listening::new().unwrap();
+        let status = |credentials: &str| {
+            let mut client = TcpStream::connect(listening.address).unwrap();
+            let encoded = BASE64_STANDARD.encode(credentials);
+            write!(client, "CONNECT localhost:1 HTTP/1.1\r\nProxy-Authorization: Basic {encoded}\r\n\r\n")
+                .unwrap();
+            io::read_to_string(client).unwrap()[9..12].to_owned()
+        };
+        let statuses = thread::scope(|scope| {
+            scope.spawn(|| listening.serve(&gateway));
+            let statuses = [status("capdeck:wrong"), status(&listening.credentials)];
+            gateway.close();
+            TcpStream::connect(listening.address).unwrap();
+            statuses
+        });
+        assert_eq!(statuses, ["407", "403"]);
+    }
+}

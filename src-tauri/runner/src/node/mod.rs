@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::pool::protocol::MESSAGE_BYTES;
-use crate::programs::{Programs, output_of};
+use crate::programs::{Programs, find_in, output_of};
 use crate::sandbox::Program;
 use crate::{RunError, WorkerSpec};
 
@@ -32,16 +32,15 @@ pub(crate) struct Node {
 
 impl Node {
     pub fn locate(programs: &Programs, cache_dir: &Path) -> Result<Self, RunError> {
-        let binary = programs
-            .find("node")
-            .and_then(|found| behind_shim(&found))
-            .ok_or(RunError::MissingRuntime { program: "Node.js", fix: INSTALL_NODE })?;
-        let beside = |path: &str| binary.parent()?.join(path).canonicalize().ok();
-        let npm = beside("../lib/node_modules/npm/bin/npm-cli.js")
-            .or_else(|| beside("npm").filter(|cli| cli.ends_with("bin/npm-cli.js")))
-            .or_else(|| crate::programs::find_in("npm", std::env::var_os("PATH"))?.canonicalize().ok())
-            .filter(|cli| cli.ends_with("bin/npm-cli.js"))
-            .and_then(|cli| Some(cli.parent()?.parent()?.to_owned()));
+        let missing = || RunError::MissingRuntime { program: "Node.js", fix: INSTALL_NODE };
+        let found = programs.find("node").ok_or_else(missing)?;
+        let binary = behind_shim(&found).ok_or_else(missing)?;
+        let npm =
+            [binary.with_file_name("../lib/node_modules/npm/bin/npm-cli.js"), found.with_file_name("npm")]
+                .into_iter()
+                .chain(std::iter::once_with(|| find_in("npm", std::env::var_os("PATH"))).flatten())
+                .find_map(|cli| cli.canonicalize().ok().filter(|cli| cli.ends_with("bin/npm-cli.js")))
+                .and_then(|cli| Some(cli.parent()?.parent()?.to_owned()));
         let mut hasher = DefaultHasher::new();
         (SCRIPTS, &binary, &npm).hash(&mut hasher);
         let node = Self { binary, npm, kit: cache_dir.join(format!("node-kit/{:016x}", hasher.finish())) };

@@ -37,6 +37,10 @@ function route(proxy) {
   const credentials = proxy.password && btoa(`${proxy.username}:${proxy.password}`);
   const authorization = credentials && `Proxy-Authorization: Basic ${credentials}\r\n`;
 
+  // Libraries such as axios would send https to the proxy unencrypted. Child processes do not see this.
+  const direct = { value: '*', writable: true };
+  Object.setPrototypeOf(process.env, Object.create(Object.prototype, { no_proxy: direct, NO_PROXY: direct }));
+
   net.Socket.prototype.connect = function (...args) {
     const [options, onConnect] = Array.isArray(args[0]) ? args[0] : net._normalizeArgs(args);
     const host = options.host || 'localhost';

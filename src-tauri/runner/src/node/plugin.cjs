@@ -20,14 +20,22 @@ function toolsOf({ tools }) {
   return tools.map((tool) => [tool?.name ?? tool, tool]).filter(([name]) => typeof name === 'string');
 }
 
+/** `require` starts several milliseconds sooner, where Node lets it load the module. @param {string} entry */
+function loadModule(entry) {
+  try {
+    return require(entry);
+  } catch (error) {
+    if (error?.code !== 'ERR_REQUIRE_ESM' && error?.code !== 'ERR_REQUIRE_ASYNC_MODULE') throw error;
+    return import(pathToFileURL(entry).href);
+  }
+}
+
 /** @param {string} pluginDir */
 async function loadPlugin(pluginDir) {
   const entry = ENTRIES.map((name) => join(pluginDir, name)).find(existsSync);
   if (!entry) throw new Error(`plugin/ has no entry file. Add one of ${ENTRIES.join(', ')}.`);
-  const module = await import(pathToFileURL(entry).href);
-  const exported = module.default ?? module;
-  // A compiled ES module keeps its default export one level down.
-  const plugin = (exported.__esModule && exported.default) || exported;
+  const module = await loadModule(entry);
+  const plugin = module.default ?? module;
   const dispatch = firstMethod(plugin, typeof plugin === 'function' ? ['execute'] : DISPATCHERS);
 
   return {

@@ -41,7 +41,9 @@ pub fn install(runner: &Runner, dir: &Path, host: &Arc<dyn Host>, cancel: &Cance
         if install.settings.forbids_scripts() { "--ignore-scripts" } else { "--foreground-scripts" };
     match install.npm(&FETCH, true) {
         Ok(()) if has_install_scripts(dir) => install.npm(&["rebuild", scripts], false),
-        Err(RunError::Install(printed)) if printed.contains("git") => {
+        Err(RunError::Install(printed))
+            if printed.contains("capdeck-no-git") || printed.contains("EALLOWGIT") =>
+        {
             install.npm(&["install", "--omit=dev", scripts], false)
         }
         result => result,
@@ -95,10 +97,12 @@ impl Install<'_> {
 }
 
 fn has_install_scripts(dir: &Path) -> bool {
-    let installed = std::fs::read(dir.join("node_modules/.package-lock.json")).unwrap_or_default();
-    let installed: Value = serde_json::from_slice(&installed).unwrap_or_default();
+    let read = |file: &str| serde_json::from_slice::<Value>(&std::fs::read(dir.join(file)).ok()?).ok();
+    let [own, installed] =
+        ["package.json", "node_modules/.package-lock.json"].map(|file| read(file).unwrap_or_default());
     let mut packages = installed["packages"].as_object().into_iter().flat_map(|packages| packages.values());
-    packages.any(|package| package["hasInstallScript"] == true)
+    ["preinstall", "install", "postinstall"].iter().any(|script| own["scripts"][script].is_string())
+        || packages.any(|package| package["hasInstallScript"] == true)
 }
 
 fn errors_in(printed: &str) -> String {

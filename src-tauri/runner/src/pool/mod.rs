@@ -81,8 +81,8 @@ impl Pool {
         result
     }
 
-    pub fn retire(&self, concerns: impl Fn(&WorkerSpec) -> bool) {
-        let idle = self.select(|spec, worker| concerns(spec) && worker.calls.retire());
+    pub fn retire(&self, concerns: impl Fn(&WorkerSpec, &Worker) -> bool) {
+        let idle = self.select(|spec, worker| concerns(spec, worker) && worker.calls.retire());
         Worker::stop_all(&idle.iter().map(Arc::as_ref).collect::<Vec<_>>());
     }
 
@@ -109,7 +109,11 @@ impl Pool {
                 return Ok(seat);
             }
             // The old version's `destroy` comes before the new one's `init`.
-            self.retire(|old| old.owner == spec.owner && old.working_dir == spec.working_dir && old != spec);
+            self.retire(|old, worker| {
+                old.owner == spec.owner
+                    && old.working_dir == spec.working_dir
+                    && (old != spec || !worker.footing.holds())
+            });
             self.make_room();
             let starting = self.starting.lock();
             if let Some(seat) = self.warm_seat(spec, host) {
@@ -126,9 +130,11 @@ impl Pool {
 
     fn warm_seat(&self, spec: &WorkerSpec, host: &Arc<dyn Host>) -> Option<Seat> {
         let workers = self.workers.lock();
-        workers.iter().filter(|(other, _)| other == spec).find_map(|(_, worker)| {
-            worker.calls.admit(host, spec.runtime.calls_at_once()).map(|active| (worker.clone(), active))
-        })
+        workers.iter().filter(|(other, worker)| other == spec && worker.footing.holds()).find_map(
+            |(_, worker)| {
+                worker.calls.admit(host, spec.runtime.calls_at_once()).map(|active| (worker.clone(), active))
+            },
+        )
     }
 
     fn add(&self, spec: &WorkerSpec, worker: Arc<Worker>, host: &Arc<dyn Host>) -> Result<Seat, RunError> {

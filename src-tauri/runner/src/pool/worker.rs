@@ -14,7 +14,7 @@ use super::listener;
 use super::protocol::{Operation, ToWorker};
 use crate::limits::{MEMORY_BYTES, PROCESSES};
 use crate::network::Gateway;
-use crate::sandbox::{Process, Streams, Tree};
+use crate::sandbox::{Footing, Process, Streams, Tree};
 use crate::{Call, Cancel, Network, RunError};
 
 /// How often a waiting call looks at its clock, its `Cancel` and the limits.
@@ -27,6 +27,9 @@ const KILL_WAIT: Duration = Duration::from_secs(5);
 /// A shared worker that is silent for so long is stuck in another call.
 const PING_PATIENCE: Duration = Duration::from_millis(1500);
 
+/// A warm worker that does not start its only call in this time is stuck in what an earlier call left running.
+const DEAF_AFTER: Duration = Duration::from_secs(5);
+
 /// What `listen` hands to the worker's threads.
 type Unstarted = (Streams, mpsc::Receiver<Vec<u8>>, Network);
 
@@ -36,6 +39,7 @@ pub struct Worker {
     pub(super) loaded: AtomicBool,
     /// Why Capdeck ended it, if it did.
     pub(super) killed_for: OnceLock<RunError>,
+    pub(super) footing: Footing,
     tree: Tree,
     unstarted: Mutex<Option<Unstarted>>,
     outbox: mpsc::Sender<Vec<u8>>,
@@ -58,6 +62,7 @@ impl Worker {
             calls: Arc::new(Calls::new()),
             loaded: AtomicBool::new(false),
             killed_for: OnceLock::new(),
+            footing: process.footing,
             tree: process.tree,
             unstarted: Mutex::new(Some((process.streams, queue, network))),
             outbox,
@@ -98,14 +103,24 @@ impl Worker {
             args: call.args.clone(),
             timeout_ms: call.timeout.as_millis().try_into().unwrap_or(u64::MAX),
         });
+        let was_warm = self.loaded.load(Ordering::Relaxed);
+        let is_deaf = || {
+            was_warm
+                && !active.started.load(Ordering::Relaxed)
+                && active.time_used() > DEAF_AFTER
+                && self.calls.all().len() == 1
+        };
         loop {
-            match self.wait(active, call.timeout, &call.cancel, || false) {
+            match self.wait(active, call.timeout, &call.cancel, is_deaf) {
                 Ok(Some(Event::Answer(Err(RunError::TimeLimit(_))))) => {
                     return Attempt::Finished(Err(RunError::TimeLimit(call.timeout)));
                 }
                 Ok(Some(Event::Answer(result))) => return Attempt::Finished(result),
                 Ok(Some(Event::WorkerEnded(ending))) => return self.lost(active, ending.error),
-                Ok(_) => {}
+                Ok(Some(Event::Pong)) => {}
+                // Once it is dead, it is known whether the call started, and so whether it may be repeated.
+                Ok(None) => self
+                    .kill(RunError::Crashed { how: "it stopped answering".into(), printed: String::new() }),
                 Err(error) => {
                     self.abandon(active, &error);
                     return Attempt::Finished(Err(error));

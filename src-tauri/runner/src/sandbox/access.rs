@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,22 +10,14 @@ use super::Program;
 use crate::WorkerSpec;
 
 /// Installed software, which holds nothing of the person's.
-pub const SYSTEM_FOLDERS: [&str; 14] = [
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/nix/store",
-    "/gnu/store",
-    "/run/current-system/sw",
-    "/snap",
-    "/home/linuxbrew/.linuxbrew",
-    "/opt/homebrew",
-    "/opt/local",
-    "/System/Library",
-];
+pub static SYSTEM_FOLDERS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+    let whole = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /run/current-system/sw /snap /System/Library";
+    // These also hold the data and settings of the person's databases and servers.
+    let prefixes = ["/opt/homebrew", "/opt/local", "/home/linuxbrew/.linuxbrew"].map(Path::new);
+    let parts = "bin sbin lib libexec opt share Cellar etc/ca-certificates etc/openssl@3/cert.pem etc/openssl@3/openssl.cnf";
+    let software = prefixes.into_iter().flat_map(|prefix| parts.split(' ').map(|part| prefix.join(part)));
+    whole.split(' ').map(PathBuf::from).chain(software).filter(|path| path.exists()).collect()
+});
 
 /// What git, an editor or an agent would later run unconfined, were it changed in a writable folder.
 pub const PROTECTED: [&str; 19] = [

@@ -33,6 +33,8 @@ pub fn main() -> io::Result<()> {
     control.read_to_end(&mut text)?;
     let plan: Plan = serde_json::from_slice(&text)?;
     std::env::set_current_dir(&plan.access.working_dir)?;
+    // Otherwise it could join the warden's process group, and signal that.
+    rustix::process::setsid()?;
     lower_limit(Resource::Core, 0)?;
     close_inherited_on_exec();
     #[cfg(target_os = "linux")]

@@ -5,6 +5,7 @@ pub(crate) mod canary;
 mod enforcement;
 pub(crate) mod enter;
 mod environment;
+mod footing;
 #[cfg(target_os = "linux")]
 mod linux;
 mod probe;
@@ -22,9 +23,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::network::Listening;
 use crate::{RunError, Setup, WorkerSpec, helper};
-use access::Access;
+use access::{Access, PROTECTED};
 pub use enforcement::Enforcement;
 use enter::Plan;
+pub(crate) use footing::Footing;
 use process::Door;
 pub(crate) use process::{Process, Streams};
 pub(crate) use tree::Tree;
@@ -59,6 +61,16 @@ enum Method {
     #[cfg(target_os = "linux")]
     Linux(linux::Layers),
     Seatbelt,
+}
+
+impl Method {
+    fn uses_namespaces(&self) -> bool {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux(layers) => layers.bubblewrap.is_some(),
+            _ => false,
+        }
+    }
 }
 
 pub(crate) struct Sandbox {
@@ -119,6 +131,12 @@ impl Sandbox {
             }
         };
         command.extend([helper.clone().into(), helper::ENTER.into()]);
+        let own = [&spec.code_dir, &spec.data_dir, &spec.working_dir];
+        let given = own.into_iter().chain(&spec.policy.read).chain(&spec.policy.write).cloned();
+        // Only mounts protect these, and git replaces its config whenever it saves it.
+        let mounted = access.projects.iter().filter(|_| method.uses_namespaces());
+        let protected = mounted.flat_map(|project| PROTECTED.map(|name| project.join(name)));
+        let footing = Footing::of(given.chain(protected).chain([temp.path().to_owned()]));
         let plan = Plan {
             method: method.clone(),
             env: environment::build(spec, &program, &access, proxy.as_deref()),
@@ -126,6 +144,6 @@ impl Sandbox {
             args: program.args,
             access,
         };
-        Process::start(&helper, temp, command, plan, door)
+        Process::start(&helper, temp, command, plan, door, footing)
     }
 }

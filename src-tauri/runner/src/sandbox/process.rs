@@ -15,13 +15,14 @@ use rustix::io::fcntl_dupfd_cloexec;
 use tempfile::TempDir;
 
 use super::enter::{CONTROL_FD, Plan};
-use super::{Method, Tree};
+use super::{Footing, Tree};
 use crate::helper;
 use crate::network::{Gateway, Listening};
 use crate::pool::protocol::CHANNEL_FD;
 
 pub struct Process {
     pub tree: Tree,
+    pub footing: Footing,
     pub streams: Streams,
 }
 
@@ -41,6 +42,7 @@ pub enum Door {
     Port(Listening),
 }
 
+/// What will serve the gateway, and the port that it listens on, if any.
 pub struct ClosedDoor(Box<dyn FnOnce(Arc<Gateway>) + Send>, Option<SocketAddr>);
 
 /// Dropped after the gateway has closed, it lets a listening thread notice that.
@@ -67,6 +69,7 @@ impl Process {
         command: Vec<OsString>,
         plan: Plan,
         door: Option<Door>,
+        footing: Footing,
     ) -> io::Result<Self> {
         let (channel, their_channel) = UnixStream::pair()?;
         let (mut control, their_control) = UnixStream::pair()?;
@@ -100,11 +103,8 @@ impl Process {
         // The plan holds secrets, so it goes by socket. A failure shows as the warden's early end.
         control.write_all(&plan_text).and_then(|()| control.shutdown(Shutdown::Write)).ok();
 
-        let wrappers = match &plan.method {
-            #[cfg(target_os = "linux")]
-            Method::Linux(layers) => layers.own_processes(),
-            _ => 0,
-        };
+        // bubblewrap stays as one process outside its namespaces and one inside.
+        let wrappers = if plan.method.uses_namespaces() { 2 } else { 0 };
         let warden_id = child.id();
         let door = door.map(|door| match door {
             #[cfg(target_os = "linux")]
@@ -119,6 +119,6 @@ impl Process {
             }
         });
         let tree = Tree::new(warden_id, wrappers, lifeline);
-        Ok(Self { tree, streams: Streams { warden: child, channel, output, door } })
+        Ok(Self { tree, footing, streams: Streams { warden: child, channel, output, door } })
     }
 }

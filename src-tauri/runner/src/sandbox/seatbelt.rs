@@ -46,14 +46,17 @@ pub fn command(access: &Access, proxy_port: u16) -> Vec<OsString> {
         parameter.push(path);
         command.push(parameter);
     };
-    let system = SYSTEM_FOLDERS.iter().chain(&MACOS_FOLDERS).map(Path::new);
-    for path in system.chain(access.read.iter().map(PathBuf::as_path)) {
+    for path in SYSTEM_FOLDERS.iter().map(PathBuf::as_path).chain(MACOS_FOLDERS.map(Path::new)) {
+        rule("allow file-read* file-map-executable", "subpath", path);
+    }
+    // Homebrew's databases, on Intel. The last rule that matches wins.
+    rule("deny file-read-data", "subpath", Path::new("/usr/local/var"));
+    for path in &access.read {
         rule("allow file-read* file-map-executable", "subpath", path);
     }
     for path in access.write.iter().chain([&access.temp]) {
         rule("allow file-read* file-map-executable file-write*", "subpath", path);
     }
-    // The last rule that matches wins.
     for project in &access.projects {
         PROTECTED.iter().for_each(|name| rule("deny file-write*", "subpath", &project.join(name)));
         rule("deny file-write-unlink", "literal", &project.join(".git"));

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::{fs, thread};
@@ -24,7 +24,7 @@ pub fn main(mut args: impl Iterator<Item = OsString>) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     outlast_signals();
-    let spawned = Command::new(&program).args(args).stdin(Stdio::null()).process_group(0).spawn();
+    let spawned = Command::new(&program).args(args).stdin(Stdio::null()).spawn();
     let worker = Pid::from_child(&spawned.map_err(|error| {
         remove_all(&temp);
         io::Error::other(format!("{}: {error}", program.display()))
@@ -36,6 +36,7 @@ pub fn main(mut args: impl Iterator<Item = OsString>) -> io::Result<()> {
     thread::scope(|scope| {
         scope.spawn(|| {
             io::copy(&mut io::stdin(), &mut io::sink()).ok();
+            kill_process(worker, Signal::KILL).ok();
             finish(worker, &temp, 128 + libc::SIGKILL)
         });
         loop {

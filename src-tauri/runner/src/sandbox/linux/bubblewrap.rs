@@ -70,9 +70,14 @@ pub fn command(program: &Path, access: &mut Access) -> io::Result<Vec<OsString>>
 }
 
 fn system_mounts() -> Vec<Mount> {
-    let present = SYSTEM_FOLDERS.iter().chain(&SETTINGS).map(Path::new).filter(|path| path.exists());
+    let present = SYSTEM_FOLDERS
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(SETTINGS.map(Path::new))
+        .filter(|path| path.exists());
     let folders = present.map(|path| match path.read_link() {
-        Ok(link) if link.is_relative() => {
+        // `/bin` and its like, where they lead into `/usr`.
+        Ok(link) if link.starts_with("usr") => {
             Mount { kind: "--symlink", source: Some(link), target: path.into() }
         }
         _ => Mount::same_path("--ro-bind", path),

@@ -23,8 +23,8 @@ const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
 
 pub fn restrict(access: &Access, namespaced: bool) -> Result<(), Box<dyn std::error::Error>> {
     let abi = ABI::V9;
-    let mut read: Vec<PathBuf> =
-        SYSTEM_FOLDERS.into_iter().chain(MACHINE_FACTS.split(' ')).map(PathBuf::from).collect();
+    let mut read: Vec<PathBuf> = MACHINE_FACTS.split(' ').map(PathBuf::from).collect();
+    read.extend_from_slice(&SYSTEM_FOLDERS);
     read.extend(SETTINGS.split(' ').map(|name| Path::new("/etc").join(name)));
     read.extend(runtime_settings());
     // Only a namespace's own /proc shows no other process.

@@ -40,6 +40,9 @@ impl Layers {
         if abi < LANDLOCK_ABI {
             return Err("it needs Landlock, as in Linux 6.2 or later, and this kernel or container does not offer that.".into());
         }
+        if !std::path::Path::new("/proc/thread-self/children").exists() {
+            return Err("this kernel does not list a process's children (CONFIG_PROC_CHILDREN), so they could not be ended.".into());
+        }
         if seccomp::ARCHITECTURE.is_none() {
             return Err("Capdeck has a system call filter for x86-64 and ARM64 only.".into());
         }
@@ -51,11 +54,6 @@ impl Layers {
     /// The command that goes in front of `enter`. Adjusts `access` to the view from inside.
     pub fn wrap(&self, access: &mut Access) -> io::Result<Vec<OsString>> {
         self.bubblewrap.as_ref().map_or(Ok(Vec::new()), |program| bubblewrap::command(program, access))
-    }
-
-    /// bubblewrap stays as one process outside its namespaces and one inside.
-    pub fn own_processes(&self) -> usize {
-        if self.bubblewrap.is_some() { 2 } else { 0 }
     }
 
     pub fn restrict_self(&self, access: &Access, control: &UnixStream) -> io::Result<()> {

@@ -29,11 +29,11 @@ pub fn decide(caller: &Caller, warden: u32) -> io::Result<Verdict> {
     let allowed = match target {
         0 => true,
         -1 => false,
-        // A group lies within one session, and the run's sessions hold nobody else but the warden.
+        // A group lies within one session, and the run's sessions hold nobody else.
         ..0 => {
             let in_group =
                 |id: &u32| stat_field(*id, GROUP).is_some_and(|group| group == target.unsigned_abs());
-            descendants(warden, usize::MAX).iter().any(in_group) && target.unsigned_abs() != warden
+            descendants(warden, usize::MAX).iter().any(in_group)
         }
         _ => {
             let parent = stat_field(target as u32, PARENT).ok_or(Errno::SRCH)?;
