@@ -99,7 +99,7 @@ export class App extends Home {
   type(name, text) {
     return this.#act(name, async (path, control) => {
       await this.script((field) => (field.focus(), field.select()), control);
-      await this.#send(`${path}/value`, { text: text || keys.Backspace });
+      await this.#send(`${path}/value`, { text: text.replaceAll("\n", keys.Enter) || keys.Backspace });
     });
   }
 
@@ -133,7 +133,8 @@ export class App extends Home {
     const chooser = await until(title, () =>
       this.desktop.xdotool("search", "--onlyvisible", "--name", title),
     );
-    await this.desktop.xdotool("windowfocus", "--sync", chooser, "key", "ctrl+l", "type", path);
+    // GTK accepts no typed folder while it shows recent files, so this goes home first.
+    await this.desktop.xdotool("windowfocus", "--sync", chooser, "key", "alt+Home", "ctrl+l", "type", path);
     await until("the chooser to close", () =>
       this.desktop.xdotool("search", "--onlyvisible", "--name", title, "key", "--window", 0, "Return").then(
         () => false,
