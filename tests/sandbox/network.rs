@@ -150,6 +150,18 @@ fn a_public_name_with_a_private_address_is_refused() {
 }
 
 #[test]
+fn many_connections_work_at_once() {
+    let rig = Rig::new();
+    let server = Server::start(|_| ok("x"));
+    rig.host.grant("127.0.0.1", server.port);
+    let get = format!("async () => (await fetch('http://127.0.0.1:{}/')).text()", server.port);
+    assert_eq!(
+        rig.value(&format!("return (await Promise.all(Array.from({{length: 100}}, {get}))).join('')")),
+        "x".repeat(100)
+    );
+}
+
+#[test]
 fn bodies_arrive_whole() {
     let rig = Rig::new();
     let server = Server::start(|request| ok(request.matches('Z').count().to_string()));

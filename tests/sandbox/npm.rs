@@ -77,6 +77,34 @@ fn a_dependency_installs_and_runs_and_its_script_learns_no_credentials() {
 }
 
 #[test]
+fn a_git_dependency_installs_and_a_failing_registry_is_an_error() {
+    let Some(home) = in_scratch_home("npm::a_git_dependency_installs_and_a_failing_registry_is_an_error")
+    else {
+        return;
+    };
+    let mut rig = Rig::new();
+    let down = Server::start(|_| b"HTTP/1.1 503 Down\r\nContent-Length: 0\r\n\r\n".into());
+    std::fs::write(home.join(".npmrc"), format!("registry=http://127.0.0.1:{}/", down.port)).unwrap();
+    rig.host.grant("127.0.0.1", down.port);
+    let dir = home.join("dependencies");
+    std::fs::create_dir_all(dir.join("source")).unwrap();
+    std::fs::write(dir.join("source/package.json"), r#"{"name": "from-git", "version": "1.0.0"}"#).unwrap();
+    rig.spec.working_dir = dir.join("source");
+    rig.spec.policy.write.push(dir.clone());
+    rig.allows(
+        "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm first",
+    );
+    let install = |source: String| {
+        std::fs::write(dir.join("package.json"), json!({"dependencies": {"from-git": source}}).to_string())
+            .unwrap();
+        rig.runner.npm_install(&dir, rig.host.clone(), &Cancel::default())
+    };
+    assert!(matches!(install("1.0.0".into()), Err(RunError::Install(printed)) if printed.contains("503")));
+    assert_eq!(install(format!("git+file://{}/source", dir.display())), Ok(()));
+    assert!(dir.join("node_modules/from-git/package.json").exists());
+}
+
+#[test]
 fn npm_works_inside_a_run() {
     let rig = Rig::new();
     rig.write("data/tool/package.json", r#"{"name": "tool", "version": "1.0.0", "bin": "main.js"}"#);

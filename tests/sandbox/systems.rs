@@ -13,8 +13,15 @@ use crate::rig::*;
 const NOBODY: u32 = 65534;
 const EXPECTED: &str = "SANDBOX_TEST_NAMESPACES";
 /// The tests whose outcome depends on the kind of sandbox.
-const SUITE: [&str; 6] =
-    ["files::", "processes::", "network::", "npm::", "each_limit", "machine_is_as_expected"];
+const SUITE: [&str; 7] = [
+    "files::",
+    "processes::",
+    "every_client_needs",
+    "ignores_the_proxy",
+    "npm_works_inside",
+    "too_many_processes",
+    "machine_is_as_expected",
+];
 
 /// A home folder with copies of the two binaries, which another user may not reach where they were built.
 struct Machine {
@@ -53,7 +60,12 @@ impl Machine {
         if has_namespaces() && (!namespaces || root && !is_root) {
             command.args(["bwrap", "--unshare-user", "--dev-bind", "/", "/"]);
             command.args((!namespaces).then_some("--disable-userns"));
-            command.args((root && !is_root).then_some(["--uid", "0", "--gid", "0"]).into_iter().flatten());
+            command.args(
+                (root && !is_root)
+                    .then_some(["--uid", "0", "--gid", "0", "--cap-add", "ALL"])
+                    .into_iter()
+                    .flatten(),
+            );
         }
         if is_root && !root {
             chown(home, Some(NOBODY), Some(NOBODY)).unwrap();

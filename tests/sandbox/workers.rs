@@ -166,13 +166,19 @@ fn each_limit_names_itself() {
             "memory limit of 1024 MiB",
         ),
         (js("return 'x'.repeat(16 * 2 ** 20 + 1)"), "output limit of 16 MiB"),
-        (js("return sh('for i in $(seq 140); do sleep 300 & done; wait')"), "process limit of 128"),
     ] {
         let error = rig.run(call).unwrap_err().to_string();
         assert!(error.contains(limit), "{error}");
         assert_eq!(rig.value("return 'fine'"), "fine");
     }
     assert_eq!(rig.value("return 'x'.repeat(16 * 2 ** 20)").len(), 16 << 20);
+}
+
+#[test]
+fn too_many_processes_are_stopped() {
+    let error =
+        Rig::new().run(js("return sh('for i in $(seq 140); do sleep 300 & done; wait')")).unwrap_err();
+    assert!(error.to_string().contains("process limit of 128"), "{error}");
 }
 
 #[test]

@@ -84,8 +84,8 @@ pub(crate) struct Gateway {
     gatekeeper: Arc<dyn Gatekeeper>,
     /// `None` once the sandbox has ended.
     open: Mutex<Option<Vec<Weak<TcpStream>>>>,
-    /// Connections that wait for Node to come back with their ticket.
-    held: Mutex<HashMap<u64, TcpStream>>,
+    /// Connections that wait for Node to come back with their ticket, each with the one that asked for it.
+    held: Mutex<HashMap<u64, (TcpStream, Arc<TcpStream>)>>,
 }
 
 impl Gateway {

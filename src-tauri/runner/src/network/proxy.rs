@@ -23,22 +23,24 @@ impl Gateway {
         thread::Builder::new().spawn(move || gateway.answer(&client, authorization.as_deref())).map(drop)
     }
 
-    fn answer(&self, stream: &TcpStream, authorization: Option<&str>) -> io::Result<()> {
-        let mut client = BufReader::new(stream);
+    fn answer(&self, stream: &Arc<TcpStream>, authorization: Option<&str>) -> io::Result<()> {
+        let mut client = BufReader::new(&**stream);
         let request = Request::read(&mut client)?;
         if authorization.is_some() && authorization != request.header("proxy-authorization") {
             return reject(client, "407 Proxy Authentication Required", "This proxy serves one capability.");
         }
         if request.method == "CONNECT" {
-            self.connect(client, &request)
+            self.connect(client, stream, &request)
         } else {
             self.forward(client, &request)
         }
     }
 
-    fn connect(&self, mut client: Client, request: &Request) -> io::Result<()> {
+    fn connect(&self, mut client: Client, stream: &Arc<TcpStream>, request: &Request) -> io::Result<()> {
         if let Some(ticket) = request.number("capdeck-ticket") {
-            let server = self.held.lock().remove(&ticket).ok_or(io::ErrorKind::NotFound)?;
+            let (server, asker) = self.held.lock().remove(&ticket).ok_or(io::ErrorKind::NotFound)?;
+            asker.shutdown(Shutdown::Both).ok();
+            drop(asker);
             return splice(client, &*self.track(server)?);
         }
         let destination = request
@@ -53,19 +55,20 @@ impl Gateway {
             Err(failure) => return report(client, &failure),
         };
         if request.header("capdeck-hold").is_some() {
-            return self.hold(client, server);
+            return self.hold(stream, server);
         }
         client.get_mut().write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")?;
         splice(client, &*self.track(server)?)
     }
 
     /// Node cannot read an answer on a socket that TLS already owns, so it asks first and then brings a ticket.
-    fn hold(&self, mut client: Client, server: TcpStream) -> io::Result<()> {
+    fn hold(&self, asker: &Arc<TcpStream>, server: TcpStream) -> io::Result<()> {
         static TICKETS: AtomicU64 = AtomicU64::new(1);
         let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
-        self.held.lock().insert(ticket, server);
+        self.held.lock().insert(ticket, (server, asker.clone()));
+        let mut client = &**asker;
         let answer = format!("HTTP/1.1 200 Held\r\nCapdeck-Ticket: {ticket}\r\n\r\n");
-        let waited = client.get_mut().write_all(answer.as_bytes()).and_then(|()| client.read(&mut [0]));
+        let waited = client.write_all(answer.as_bytes()).and_then(|()| client.read(&mut [0]));
         self.held.lock().remove(&ticket);
         waited.map(drop)
     }

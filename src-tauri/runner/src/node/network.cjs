@@ -21,7 +21,7 @@ function reserve(proxy, head, socket, connect) {
     control.setEncoding('utf8').on('error', reject);
     control.on('data', (chunk) => {
       const ticket = /^Capdeck-Ticket: (\d+)\r\n/m.exec((answer += chunk))?.[1];
-      if (ticket && control.unref()) resolve(ticket);
+      if (ticket) resolve(ticket);
     });
     control.on('end', () => {
       const error = new Error(answer.split('\r\n\r\n')[1]?.trim() || "Capdeck's proxy closed the connection.");

@@ -57,7 +57,9 @@ impl Enforcement {
                 &with(
                     "bubblewrap hides other files and processes, gives each worker its own /tmp, and keeps a project's git hooks, git config and agent settings read-only.",
                 ),
-                &["In a writable project, code can add an agent's settings file that does not exist yet."],
+                &[
+                    "In a writable project, code can still add files that other programs act on, such as an agent's settings that did not exist yet.",
+                ],
             );
             return Self { private_tmp: true, ..enforcement };
         }
