@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { launch, until } from "./support/app.mjs";
 import { binaries } from "./support/home.mjs";
+import { serve } from "./support/server.mjs";
 import { installPlugin, pluginText } from "./support/skills.mjs";
 
 /** Opens the window on a library with one plugin, `probe`. */
@@ -27,18 +27,11 @@ async function run(app) {
   await app.click("Run");
 }
 
-/** A loopback server, and plugin code that fetches from it. */
-async function serve(t) {
-  const server = createServer((_, response) => response.end("hello from the server")).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  t.after(() => server.close().closeAllConnections());
-  const host = `127.0.0.1:${server.address().port}`;
-  return { host, code: `return (await fetch("http://${host}/")).text();` };
-}
+const fetching = (host) => `return (await fetch("http://${host}/")).text();`;
 
 test("answering a question lets the call go on, and the grant can be revoked", async (t) => {
-  const { host, code } = await serve(t);
-  const app = await withProbe(t, code);
+  const { host } = await serve(t);
+  const app = await withProbe(t, fetching(host));
   await run(app);
   await app.sees(`Let probe connect to ${host}?`, "[role=dialog]");
   await app.click("Always allow");
@@ -53,8 +46,8 @@ test("answering a question lets the call go on, and the grant can be revoked", a
 });
 
 test("an agent's question comes to the window", async (t) => {
-  const { code } = await serve(t);
-  const app = await withProbe(t, code);
+  const { host } = await serve(t);
+  const app = await withProbe(t, fetching(host));
   const agent = spawn(join(binaries, "capdeck"), ["mcp"], { env: app.env, cwd: app.env.HOME });
   const replies = createInterface(agent.stdout)[Symbol.asyncIterator]();
   const send = (message) => agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
@@ -84,8 +77,8 @@ test("an agent's question comes to the window", async (t) => {
 });
 
 test("a denial appears in Activity unasked, and its Allow button grants it", async (t) => {
-  const { host, code } = await serve(t);
-  const app = await withProbe(t, code);
+  const { host } = await serve(t);
+  const app = await withProbe(t, fetching(host));
   await app.click("Activity");
   await app.sees("Nothing has run yet");
 

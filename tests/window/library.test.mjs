@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { launch, until } from "./support/app.mjs";
+import { serve } from "./support/server.mjs";
 import { install, skillText } from "./support/skills.mjs";
 
 const listed = async (app, name) => (await app.cli("list")).find((capability) => capability.name === name);
@@ -68,8 +69,9 @@ test("the trash icon asks and removes, Undo restores, and the trash restores and
 });
 
 test("markup in a name, a description or a body never runs", async (t) => {
+  const { host, requests } = await serve(t);
   const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
-  const body = `${markup}\n\n[press](javascript:window.ran=1) ![chart](http://127.0.0.1:9/chart.png)`;
+  const body = `${markup}\n\n[press](javascript:window.ran=1) ![chart](http://${host}/chart.png)`;
   const fields = `description: ${JSON.stringify(markup)}\ntriggers: [${JSON.stringify(markup)}]`;
   const app = await launch(t, { prepare: (home) => install(home, "odd", skillText(markup, body, fields)) });
 
@@ -87,9 +89,11 @@ test("markup in a name, a description or a body never runs", async (t) => {
     0,
   );
   assert.equal(await app.script(() => window.ran), null);
+  assert.deepEqual(requests, []);
 });
 
 test("web links open in the browser, and links to files open the file", async (t) => {
+  const { host } = await serve(t);
   const app = await launch(t, {
     prepare(home) {
       home.write("bin/xdg-open", `#!/bin/sh\necho "$1" > "$HOME/opened"\n`, 0o755);
@@ -97,14 +101,14 @@ test("web links open in the browser, and links to files open the file", async (t
       install(
         home,
         "guide",
-        skillText("guide", "[site](https://example.com/a?b=c) and [details](./more/fine%20print.md)"),
+        skillText("guide", `[site](http://${host}/a?b=c) and [details](./more/fine%20print.md)`),
       );
     },
   });
   await app.click("guide");
   await app.click("site");
   const opened = await until("the browser", () => readFileSync(join(app.env.HOME, "opened"), "utf8"));
-  assert.equal(opened, "https://example.com/a?b=c\n");
+  assert.equal(opened, `http://${host}/a?b=c\n`);
   await app.click("details");
   await app.sees("The small letters.", ".files-viewer");
 });

@@ -1,7 +1,7 @@
 // What an import would bring, before it does.
 
 import { type Imported, useCommand } from "../../api";
-import { bytes, Callout, count, DiffView, Facts } from "../../components";
+import { bytes, Callout, CodeBlock, count, DiffView, Facts } from "../../components";
 import { usesOf } from "../access/grants";
 
 export function Preview({ one }: { one: Imported }) {
@@ -26,7 +26,7 @@ export function Preview({ one }: { one: Imported }) {
           "Asks for hosts": code(hosts),
         }}
       />
-      {diff && <DiffView files={diff} />}
+      {diff ? <DiffView files={diff} /> : <CodeBlock code={files.map((file) => file.path).join("\n")} />}
     </>
   );
 }

@@ -8,7 +8,7 @@ import { AccessTab } from "../access/AccessTab";
 import { remove } from "./actions";
 import { FilesTab } from "./FilesTab";
 import { HistoryTab } from "./HistoryTab";
-import { CapabilityBadges } from "./looks";
+import { CapabilityBadges, EnableSwitch } from "./looks";
 import { OverviewTab } from "./OverviewTab";
 import { ToolsTab } from "./ToolsTab";
 import { useLibraryView } from "./view";
@@ -31,12 +31,32 @@ export function CapabilityDetail({ summary }: { summary: Summary }) {
       <DetailHeader
         title={summary.name}
         badges={<CapabilityBadges capability={summary} />}
-        actions={<Menu label="More actions" groups={menu} />}
+        actions={
+          <>
+            <EnableSwitch capability={summary} />
+            <Menu label="More actions" groups={menu} />
+          </>
+        }
       >
-        {summary.description}
+        {summary.description && <Description text={summary.description} />}
       </DetailHeader>
       <Loaded query={detail}>{(capability) => <DetailTabs capability={capability} />}</Loaded>
     </article>
+  );
+}
+
+const LONG_DESCRIPTION = 200;
+
+function Description({ text }: { text: string }) {
+  const [isWhole, setIsWhole] = useState(false);
+  if (text.length <= LONG_DESCRIPTION) return text;
+  return (
+    <>
+      <p className={isWhole ? undefined : "clamped"}>{text}</p>
+      <button type="button" className="disclose" aria-expanded={isWhole} onClick={() => setIsWhole(!isWhole)}>
+        {isWhole ? "Less" : "More"}
+      </button>
+    </>
   );
 }
 

@@ -16,6 +16,7 @@ export function FilesTab({ capability, file, onSelect }: FilesProps) {
     [capability.files],
   );
   const selected = file ?? (files.find(({ path }) => /^(skill|cap)\.md$/i.test(path)) ?? files[0])?.path;
+  const size = files.find(({ path }) => path === selected)?.size;
   return (
     <div className="files">
       <div className="files-list">
@@ -27,19 +28,25 @@ export function FilesTab({ capability, file, onSelect }: FilesProps) {
           onSelect={onSelect}
           rowHeight={30}
         >
-          {({ path, size, executable }) => (
+          {({ path, executable }) => (
             <>
               {executable ? <FileTerminal aria-label="Executable" /> : <File />}
               <span className="grow truncate" title={path}>
-                {path}
+                {path.slice(path.lastIndexOf("/") + 1)}{" "}
+                <span className="faint">{path.slice(0, path.lastIndexOf("/") + 1)}</span>
               </span>
-              <span className="faint">{bytes(size)}</span>
             </>
           )}
         </VirtualList>
       </div>
-      <div className="page files-viewer" key={selected}>
-        <FilePage name={capability.path} file={selected} offset={0} />
+      <div className="pane">
+        <div className="row files-heading">
+          <code className="grow truncate">{selected}</code>
+          <span className="faint small">{size !== undefined && bytes(size)}</span>
+        </div>
+        <div className="page files-viewer" key={selected}>
+          <FilePage name={capability.path} file={selected} offset={0} />
+        </div>
       </div>
     </div>
   );

@@ -101,13 +101,16 @@ function Capabilities() {
 }
 
 function Row({ capability, tabIndex }: { capability: Summary; tabIndex: number }) {
-  const { name, description, problem, enabled, origin } = capability;
+  const { name, description, enabled, origin, path } = capability;
+  const problem = capability.problem?.replace(`${path}/`, "");
   return (
     <ListItem
       lead={<CapabilityTile capability={capability} />}
       title={name}
       badges={<CapabilityBadges capability={capability} />}
-      subtitle={problem === null ? description || "No description" : <span className="bad">{problem}</span>}
+      subtitle={
+        problem === undefined ? description || "No description" : <span className="bad">{problem}</span>
+      }
       dimmed={!enabled}
     >
       {origin !== "official" && (
