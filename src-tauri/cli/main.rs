@@ -1,6 +1,7 @@
 //! `capdeck`: the command line, the MCP server and the workers. It never links the web view.
 
 mod access;
+mod caps;
 mod import;
 mod library;
 mod output;
@@ -39,6 +40,11 @@ enum Command {
     Run(run::Command),
     #[command(flatten)]
     Access(access::Command),
+    #[command(flatten)]
+    Caps(caps::Command),
+    /// Choose the projects whose own caps are read
+    #[command(subcommand)]
+    Project(caps::projects::Command),
     /// Serve the library to an agent, on standard input and output
     Mcp,
     /// Print a completion script
@@ -46,7 +52,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if let Some(status) = capdeck_runner::helper_main() {
+    if let Some(status) = capdeck_runner::helper_main().or_else(caps::standalone_main) {
         return status;
     }
     let cli = match Cli::try_parse() {
@@ -79,6 +85,8 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Library(command) => command.run(session, output),
         Command::Run(command) => command.run(session, output),
         Command::Access(command) => command.run(session, output),
+        Command::Caps(command) => command.run(caps::Core::Here(session), output),
+        Command::Project(command) => command.run(session, output),
         Command::Mcp => capdeck_mcp::serve(&session.deck).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -82,6 +82,7 @@ fn activity(records: &[Record], text: &mut Text) {
     for record in records {
         let (style, state) = match (record.event, record.success) {
             (Event::Question, _) => (WARN, "asked"),
+            (Event::Broadcast, _) => (WARN, "says"),
             (Event::Denial, _) => (BAD, "denied"),
             (Event::Run, true) => (GOOD, "ok"),
             (Event::Run, false) => (BAD, "failed"),

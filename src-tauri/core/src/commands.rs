@@ -13,6 +13,8 @@ const SUBJECTS: &[&[Command]] = &[
     crate::run::COMMANDS,
     crate::access::COMMANDS,
     crate::ask::COMMANDS,
+    crate::caps::COMMANDS,
+    crate::model::COMMANDS,
     crate::activity::COMMANDS,
 ];
 

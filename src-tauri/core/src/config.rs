@@ -13,6 +13,7 @@ use crate::{Error, Result, files};
 pub struct Config {
     pub run: RunLimits,
     pub activity: ActivityLimits,
+    pub model: crate::model::ModelConfig,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

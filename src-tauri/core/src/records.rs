@@ -8,6 +8,7 @@ pub const LAYOUT: Layout = Layout {
         include_str!("versions/schema.sql"),
         include_str!("library/schema.sql"),
         include_str!("access/schema.sql"),
+        include_str!("caps/schema.sql"),
     ]],
     durable: true,
 };

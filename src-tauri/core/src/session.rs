@@ -66,6 +66,7 @@ pub struct Session {
 #[derive(Default)]
 pub(crate) struct Connection {
     pub lent: Mutex<Vec<crate::access::Lent>>,
+    pub active_caps: Mutex<crate::caps::activation::Choices>,
     pub catalog: Mutex<Option<Arc<Catalog>>>,
     /// Versions whose `requires` were found to be met.
     pub requirements_met: Mutex<std::collections::HashSet<crate::versions::Hash>>,

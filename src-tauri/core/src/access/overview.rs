@@ -72,10 +72,13 @@ pub(crate) fn of(session: &Session, entry: &Entry) -> Result<AccessOverview> {
         grant: grant.clone(),
     };
 
-    let declared = entry.parse(deck).map(|definition| definition.hosts).unwrap_or_default();
+    let declared = entry.parse(deck).unwrap_or_default();
     let mut offers: Vec<Grant> =
-        declared.into_iter().filter_map(|host| Grant::Host { host }.normalised().ok()).collect();
-    if !entry.tools.is_empty() && !crate::library::official::is_built_in(&entry.spot) {
+        declared.hosts.into_iter().filter_map(|host| Grant::Host { host }.normalised().ok()).collect();
+    let scripts = declared.cap.map(|cap| cap.scripts).unwrap_or_default();
+    offers.extend(scripts.iter().any(|script| script.calls_model).then_some(Grant::Model));
+    if (!entry.tools.is_empty() || !scripts.is_empty()) && !crate::library::official::is_built_in(&entry.spot)
+    {
         offers.extend([
             Grant::Read { path: Grant::PROJECT.into() },
             Grant::Write { path: Grant::PROJECT.into() },

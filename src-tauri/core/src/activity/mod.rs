@@ -28,6 +28,8 @@ pub enum Event {
     /// A run that was refused, or was refused something.
     Denial,
     Question,
+    /// A cap's message for the person.
+    Broadcast,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

@@ -45,6 +45,7 @@ impl Candidate {
         self.contents.files[0].size = self.text.len() as u64;
         let folder = found.folder.file_name().and_then(|name| name.to_str()).filter(|_| !found.alone);
         self.definition = found.kind.parse(&self.text, folder).map_err(in_file)?;
+        crate::caps::check(&self.definition).map_err(in_file)?;
         self.contents.add_the_rest(found)?;
         found.kind.fit(&mut self.definition, self.contents.layout(found)).map_err(in_file)?;
         // The text holds it too, and a large bundle should not be in memory twice.

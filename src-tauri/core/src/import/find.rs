@@ -117,8 +117,10 @@ fn search(
         }
     }
     if hits.is_empty() && refusals.is_empty() {
-        let problem =
-            Problem::new("it holds no SKILL.md", "Choose a skill's folder, or one with skills inside it.");
+        let problem = Problem::new(
+            "it holds no SKILL.md or CAP.md",
+            "Choose a capability's folder, or one with some inside it.",
+        );
         refusals.push(Err(Refused::whole(shown, &problem)));
     }
     hits.sort_by(|a, b| a.0.shown.cmp(&b.0.shown));

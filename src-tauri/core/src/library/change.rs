@@ -58,7 +58,12 @@ impl<'a> Change<'a> {
 
     /// A free folder for a new capability: its slug, with `-2`, `-3` and so on if need be.
     pub fn claim(&self, root: &super::roots::Root, name: &str) -> Spot {
-        self.claim_like(&root.spot(slug::slug(name)))
+        // A cap's folder must carry its very name.
+        self.claim_like(&root.spot(if root.kind == super::Kind::Cap {
+            name.into()
+        } else {
+            slug::slug(name)
+        }))
     }
 
     pub(super) fn claim_like(&self, wanted: &Spot) -> Spot {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use capdeck_formats::skill::{self, Layout};
-use capdeck_formats::{Definition, Problem, slug};
+use capdeck_formats::{Definition, Problem, cap, slug};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,20 +15,23 @@ use ts_rs::TS;
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Skill,
+    Cap,
 }
 
 impl Kind {
-    pub const ALL: &[Self] = &[Self::Skill];
+    pub const ALL: &[Self] = &[Self::Skill, Self::Cap];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Skill => "skill",
+            Self::Cap => "cap",
         }
     }
 
     pub fn defining_file(self) -> &'static str {
         match self {
             Self::Skill => "SKILL.md",
+            Self::Cap => "CAP.md",
         }
     }
 
@@ -36,6 +39,7 @@ impl Kind {
     pub fn library_folder(self) -> &'static str {
         match self {
             Self::Skill => "cerebellum",
+            Self::Cap => "caps",
         }
     }
 
@@ -43,13 +47,15 @@ impl Kind {
     pub fn definition_is_code(self) -> bool {
         match self {
             Self::Skill => false,
+            Self::Cap => true,
         }
     }
 
     /// `folder` is the name of the folder that holds the file, where that matters to the kind.
-    pub fn parse(self, text: &str, _folder: Option<&str>) -> Result<Definition, Problem> {
+    pub fn parse(self, text: &str, folder: Option<&str>) -> Result<Definition, Problem> {
         match self {
             Self::Skill => skill::parse(text),
+            Self::Cap => cap::parse(text, folder.map(without_copy_number)),
         }
     }
 
@@ -57,8 +63,17 @@ impl Kind {
     pub fn fit(self, definition: &mut Definition, layout: Layout) -> Result<(), Problem> {
         match self {
             Self::Skill => skill::fit(definition, layout),
+            Self::Cap => Ok(()),
         }
     }
+}
+
+/// Where a cap's own folder name is taken or reserved, it gets `-2`, which no cap's name can end in.
+fn without_copy_number(folder: &str) -> &str {
+    folder
+        .rsplit_once('-')
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(folder, |(name, _)| name)
 }
 
 impl std::str::FromStr for Kind {

@@ -60,8 +60,9 @@ pub(crate) fn all(deck: &Deck) -> Result<Vec<Root>> {
 }
 
 /// The roots that a trusted project adds.
-fn of_project(_project: &Path) -> Vec<Root> {
-    Vec::new()
+pub(crate) fn of_project(project: &Path) -> Vec<Root> {
+    let key = project.join(".claude/caps").to_string_lossy().into_owned();
+    vec![Root { key, kind: Kind::Cap, project: Some(project.into()) }]
 }
 
 /// The person sees every project's capabilities; others only those of the project they work in.

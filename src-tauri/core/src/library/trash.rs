@@ -154,6 +154,7 @@ pub(super) fn record_return(db: &Connection, item: &Item) -> Result<()> {
 fn hand_over(db: &Connection, from: &Id, to: &Id) -> Result<()> {
     db.run("DELETE FROM grants WHERE capability = ?", [from])?;
     db.run("UPDATE OR REPLACE secrets SET capability = ? WHERE capability = ?", (to, from))?;
+    db.run("UPDATE OR REPLACE auto_active SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE switches SET capability = ? WHERE capability = ?", (to, from)).map(drop)
 }
 
@@ -244,6 +245,7 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
         for item in &doomed {
             db.run("DELETE FROM trash WHERE id = ?", [&item.shown.id])?;
             db.run("DELETE FROM switches WHERE capability = ?", [item.keeper()])?;
+            db.run("DELETE FROM auto_active WHERE capability = ?", [item.keeper()])?;
         }
         let kept: std::collections::HashSet<Id> = items(deck)?.iter().map(Item::capability).collect();
         for id in doomed.iter().map(Item::capability).filter(|id| !kept.contains(id)) {

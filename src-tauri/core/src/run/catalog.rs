@@ -125,7 +125,9 @@ pub(super) fn resolve(session: &Session, name: &str, capability: Option<&str>) -
     if let Some(capability) = capability {
         let found = library::find(session, capability)?;
         require_serving(session, &found)?;
-        return match found.entry.tools.iter().any(|tool| tool == name) {
+        // A cap's handlers are no tools, and run only when asked for in this way.
+        let is_cap = found.entry.spot.kind == library::Kind::Cap;
+        return match is_cap || found.entry.tools.iter().any(|tool| tool == name) {
             true => Ok((found.entry, name.into())),
             false => Err(Error::not_found(format!("{} has no tool named {name}.", found.entry.name))),
         };

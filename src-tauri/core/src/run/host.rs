@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{Code, manage};
 use crate::access::mask::Mask;
 use crate::access::{self, Grant, Grants, secrets};
+use crate::caps::services;
 use crate::{Error, Result, Session};
 
 const MAX_LOG_BYTES: usize = 64 << 10;
@@ -25,6 +26,7 @@ pub(crate) struct CallHost {
     pub mask: Mask,
     /// The `strict` profile: grants do not apply, and nobody is asked.
     pub strict: AtomicBool,
+    pub cap: services::RunState,
     report: Mutex<Report>,
     /// Held while the person is asked, so that one need makes one question. Lists what was refused.
     refused_hosts: Mutex<Vec<Destination>>,
@@ -41,13 +43,14 @@ impl CallHost {
         let secrets = secrets::values(&session.deck, &code.entry.id)?;
         let mask =
             if secrets.is_empty() { code.mask.clone() } else { code.mask.with(secrets.values().cloned()) };
-        let (report, refused_hosts) = Default::default();
-        Ok(Arc::new(Self { session, code, secrets, mask, strict: false.into(), report, refused_hosts }))
+        let (cap, report, refused_hosts) = Default::default();
+        Ok(Arc::new(Self { session, code, secrets, mask, strict: false.into(), cap, report, refused_hosts }))
     }
 
     /// Hides its secrets in activity, errors and prompts.
     pub fn private_mask(&self) -> Mask {
-        self.mask.clone()
+        let stored = services::config_secrets(self);
+        if stored.is_empty() { self.mask.clone() } else { self.mask.with(stored) }
     }
 
     pub fn report(&self) -> Report {
@@ -88,6 +91,7 @@ impl CallHost {
 
     fn connect(&self, destination: &Destination) -> Result<bool> {
         self.require_standard(&format!("connect to {}", destination.host))?;
+        services::require_listed_host(self, destination)?;
         let is_granted =
             || Grants::of(&self.session, &self.code).map(|grants| grants.may_connect(destination));
         if is_granted()? {
@@ -120,6 +124,7 @@ impl Host for CallHost {
     fn request(&self, method: &str, params: Value) -> Result<Value, String> {
         let answer = match method.split_once('.') {
             Some(("host", function)) => manage::call(self, function, &params),
+            None if self.code.parsed.definition.cap.is_some() => services::serve(self, method, params),
             _ => Err(Error::not_found(format!("Capdeck has no service named {method}."))),
         };
         answer.map_err(|error| error.message)

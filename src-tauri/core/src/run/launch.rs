@@ -36,8 +36,9 @@ pub(crate) struct Launch {
     call: Call,
 }
 
-fn plan(host: &CallHost, _tool: &str, args: &Value) -> Result<Plan> {
+fn plan(host: &CallHost, tool: &str, args: &Value) -> Result<Plan> {
     match host.code.entry.spot.kind {
+        Kind::Cap => crate::caps::plan(host, tool, args),
         Kind::Skill => {
             let declared = host.code.parsed.definition.notes.get("sandbox").cloned();
             let profile =

@@ -14,6 +14,7 @@ mod skills_tools;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub(crate) use arguments::Parsed;
 pub use catalog::OfferedTool;
 pub(crate) use code::{Cache, Code};
 use serde::Deserialize;
@@ -134,7 +135,8 @@ fn attempt(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Outcome> {
     gate::confirm(host, tool, args, confirmation, Some(&launch))?;
     let outcome = launch.call(host)?;
     if !outcome.success && !launch.spec.policy.unconfined {
-        hints::denied_file(session, code, &launch.spec, &outcome)
+        crate::caps::temp_folder_hint(host, &outcome)
+            .or_else(|| hints::denied_file(session, code, &launch.spec, &outcome))
             .into_iter()
             .for_each(|denial| host.deny(denial));
     }

@@ -22,27 +22,51 @@ pub struct TableView {
     pub descending: bool,
 }
 
+const EXPORT_PAGE_ROWS: usize = 200;
+
 impl Store {
     /// One page of the view, and the number of rows in the whole of it.
     pub fn page(&self, view: &TableView, offset: usize, limit: usize) -> Result<(Rows, usize)> {
         self.read(|| {
-            let table = self.table(&view.table)?;
-            // LIKE ignores the case of ASCII letters only, so each letter becomes a GLOB class.
-            let pattern: String = view.filter.chars().map(either_case).collect();
-            let holds = table.columns.iter().map(|column| format!("{} GLOB ?1", quoted(&column.name)));
-            let (condition, args) = match view.filter.is_empty() {
-                true => ("1".into(), Vec::new()),
-                false => (holds.collect::<Vec<_>>().join(" OR "), vec![format!("*{pattern}*").into()]),
-            };
-            let direction = if view.descending { "DESC" } else { "ASC" };
-            let order = match &view.sort_by {
-                Some(column) => format!("{} COLLATE NOCASE {direction}, id DESC", table.column(column)?),
-                None => "id DESC".into(),
-            };
-            let matches = format!("FROM {} WHERE {condition}", table.sql);
-            let page = format!("SELECT * {matches} ORDER BY {order} LIMIT {limit} OFFSET {offset}");
+            let (matches, order, args) = self.clauses(view)?;
+            let page = format!("SELECT * {matches} {order} LIMIT {limit} OFFSET {offset}");
             Ok((self.db.select(&page, &args, limit)?, self.count(&matches, &args)?))
         })
+    }
+
+    /// The whole view as it is now, whatever is written meanwhile. There is always a first page.
+    pub fn each_page(&self, view: &TableView, mut take: impl FnMut(Rows) -> Result<()>) -> Result<()> {
+        self.read(|| {
+            let (matches, order, args) = self.clauses(view)?;
+            let ids =
+                self.db.select(&format!("SELECT id {matches} {order}"), &args, usize::MAX)?.rows.concat();
+            let table = self.table(&view.table)?.sql;
+            let page = format!(
+                "SELECT t.* FROM json_each(?) AS wanted CROSS JOIN {table} AS t ON t.id = wanted.value"
+            );
+            let mut pages = ids.chunks(EXPORT_PAGE_ROWS).chain(ids.is_empty().then_some(&[][..]));
+            pages.try_for_each(|ids| {
+                take(self.db.select(&page, &[Value::from(ids).to_string().into()], usize::MAX)?)
+            })
+        })
+    }
+
+    /// FROM and WHERE, ORDER BY, and the values for them.
+    fn clauses(&self, view: &TableView) -> Result<(String, String, Vec<rusqlite::types::Value>)> {
+        let table = self.table(&view.table)?;
+        // LIKE ignores the case of ASCII letters only, so each letter becomes a GLOB class.
+        let pattern: String = view.filter.chars().map(either_case).collect();
+        let holds = table.columns.iter().map(|column| format!("{} GLOB ?1", quoted(&column.name)));
+        let (condition, args) = match view.filter.is_empty() {
+            true => ("1".into(), Vec::new()),
+            false => (holds.collect::<Vec<_>>().join(" OR "), vec![format!("*{pattern}*").into()]),
+        };
+        let direction = if view.descending { "DESC" } else { "ASC" };
+        let order = match &view.sort_by {
+            Some(column) => format!("ORDER BY {} COLLATE NOCASE {direction}, id DESC", table.column(column)?),
+            None => "ORDER BY id DESC".into(),
+        };
+        Ok((format!("FROM {} WHERE {condition}", table.sql), order, args))
     }
 }
 
@@ -59,19 +83,25 @@ fn either_case(sign: char) -> String {
 }
 
 /// CSV that a spreadsheet opens as UTF-8, and in which no text runs as a formula.
-pub struct Sheet<W: Write>(csv::Writer<W>);
+pub struct Sheet<W: Write> {
+    writer: csv::Writer<W>,
+    has_header: bool,
+}
 
 impl<W: Write> Sheet<W> {
-    pub fn new(mut output: W, columns: &[String]) -> Result<Self> {
+    pub fn new(mut output: W) -> Result<Self> {
         output.write_all("\u{feff}".as_bytes())?;
-        let mut sheet = Self(csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(output));
-        sheet.add(&[columns.iter().map(|name| name.as_str().into()).collect()])?;
-        Ok(sheet)
+        let writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(output);
+        Ok(Self { writer, has_header: false })
     }
 
-    pub fn add(&mut self, rows: &[Vec<Value>]) -> Result<()> {
-        rows.iter().try_for_each(|row| self.0.write_record(row.iter().map(cell))).map_err(Error::internal)?;
-        Ok(self.0.flush()?)
+    pub fn add(&mut self, rows: &Rows) -> Result<()> {
+        let header: Vec<Value> = rows.columns.iter().map(|name| name.as_str().into()).collect();
+        let is_first = !std::mem::replace(&mut self.has_header, true);
+        for row in is_first.then_some(&header).into_iter().chain(&rows.rows) {
+            self.writer.write_record(row.iter().map(cell)).map_err(Error::internal)?;
+        }
+        Ok(self.writer.flush()?)
     }
 }
 

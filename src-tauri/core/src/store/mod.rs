@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 pub use self::blobs::MAX_BLOB_BYTES;
 use self::guard::{Guarded, Stage};
 pub use self::request::{Action, StoreRequest};
+pub(crate) use self::request::{require_name, structured};
 pub use self::schema::check_statements;
 pub use self::secrets::MASK;
 use crate::home::Home;
@@ -52,7 +53,8 @@ pub struct Store {
 impl Location {
     pub const FILE_NAME: &str = "store.db";
 
-    fn has_content(&self) -> bool {
+    /// Whether it has tables, or will have once it is opened.
+    pub fn has_content(&self) -> bool {
         self.file.exists() || self.declared.as_ref().is_some_and(|statements| !statements.is_empty())
     }
 }

@@ -139,7 +139,8 @@ fn required<T: DeserializeOwned>(key: &str, value: &Option<Value>, example: &str
         .ok_or_else(|| Error::invalid(format!("`{key}` is required, as in {example}.")))
 }
 
-fn structured<T: DeserializeOwned>(key: &str, value: &Option<Value>, example: &str) -> Result<Option<T>> {
+/// A parameter that may come as a value or as JSON text; `None` if it is absent, null or blank.
+pub fn structured<T: DeserializeOwned>(key: &str, value: &Option<Value>, example: &str) -> Result<Option<T>> {
     let parsed = match value {
         None => return Ok(None),
         Some(Value::String(text)) if text.trim().is_empty() => return Ok(None),

@@ -8,7 +8,7 @@ use crate::Result;
 pub const TABLE: &str = "config";
 
 /// Stands for a secret in a row that is shown.
-pub const MASK: &str = "••••••";
+pub const MASK: &str = "[secret]";
 
 impl Store {
     pub fn secrets(&self) -> Result<Vec<String>> {

@@ -242,10 +242,16 @@ fn browsing_filters_sorts_and_exports_text_as_text() {
         sort_by: Some("n".into()),
         descending: false,
     };
-    let (found, total) = store.page(&view, 0, 50).unwrap();
-    assert_eq!(total, 2);
+    let (found, total) = store.page(&view, 1, 50).unwrap();
+    assert_eq!((&found.rows[0][1], total), (&json!(2), 2));
     let mut csv = Vec::new();
-    let rows: Vec<_> = found.rows.iter().map(|row| row[..2].to_vec()).collect();
-    Sheet::new(&mut csv, &found.columns[..2]).unwrap().add(&rows).unwrap();
-    assert_eq!(String::from_utf8(csv).unwrap(), "\u{feff}a,n\r\n'=Ärger*,-1\r\n\"ärger*, \"\"x\"\"\",2\r\n");
+    let mut sheet = Sheet::new(&mut csv).unwrap();
+    store.each_page(&view, |rows| sheet.add(&rows)).unwrap();
+    drop(sheet);
+    let csv = String::from_utf8(csv).unwrap();
+    let starts = ["\u{feff}a,n,", "'=Ärger*,-1,", "\"ärger*, \"\"x\"\"\",2,"];
+    assert!(
+        csv.lines().count() == 3 && csv.lines().zip(starts).all(|(line, start)| line.starts_with(start)),
+        "{csv}"
+    );
 }

@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::run::{self, Run, catalog};
-use crate::{Outcome, Result, Session, commands, library};
+use crate::{Outcome, Result, Session, caps, commands, library};
 
 /// Some clients refuse or cut a longer list; `capability_call` reaches the rest.
 const MOST_LISTED: usize = 80;
 
-const SUBJECTS: &[&[BuiltIn]] = &[discovery::TOOLS];
+const SUBJECTS: &[&[BuiltIn]] = &[discovery::TOOLS, crate::caps::TOOLS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
@@ -92,14 +92,17 @@ impl Session {
             schema: (tool.schema)(),
             hint: tool.hint,
         });
-        let offered = catalog.offers.iter().filter_map(|offer| {
+        let ranks: Vec<_> = catalog.entries.iter().map(|entry| caps::activation::rank(self, entry)).collect();
+        let mut offers: Vec<_> = catalog.offers.iter().filter(|offer| ranks[offer.entry].is_some()).collect();
+        offers.sort_by_key(|offer| ranks[offer.entry]);
+        let offered = offers.into_iter().filter_map(|offer| {
             let entry = &catalog.entries[offer.entry];
             let parsed = self.deck.run_cache.parsed(&self.deck, entry).ok()?;
             let tool = parsed.tool(&offer.own_name)?;
             let is_reading = library::official::is_built_in(&entry.spot) && run::reads_only(&tool.name);
             Some(Listing {
                 name: offer.name.clone(),
-                description: tool.description.clone(),
+                description: tool.description.clone() + &caps::setup_note(&self.deck, entry),
                 schema: tool.schema.as_object()?.clone(),
                 hint: if is_reading { Hint::ReadOnly } else { Hint::Unknown },
             })

@@ -16,7 +16,8 @@ const BUILT_IN: &str = "AggregateError Array ArrayBuffer Atomics BigInt BigInt64
     RangeError ReferenceError Reflect RegExp Set SharedArrayBuffer String Symbol SyntaxError TypeError \
     URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet arguments atob \
     btoa decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite isNaN \
-    parseFloat parseInt performance queueMicrotask undefined unescape";
+    parseFloat parseInt performance queueMicrotask undefined unescape AsyncDisposableStack \
+    DisposableStack DOMException InternalError SuppressedError";
 
 /// The services that scripts reach as `mcp__yesmem__<name>` and `mcp__capdeck__<name>`.
 pub const SERVICES: [&str; 9] = [

@@ -11,7 +11,8 @@ pub fn as_markdown(text: &str) -> String {
     for section in sections(text) {
         match section.form {
             Form::Heading(level) => {
-                markdown += &format!("{}{} {}", &text[copied..section.head.start], "#".repeat(level), section.name);
+                markdown +=
+                    &format!("{}{} {}", &text[copied..section.head.start], "#".repeat(level), section.name);
                 copied = section.head.end;
             }
             Form::Label => {

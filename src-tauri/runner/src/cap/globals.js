@@ -26,7 +26,18 @@
       waiting.set(counter, { resolve, reject, saves, error: new Error() });
       startQueued();
     });
-  const service = (method, params) => perform({ service: { method, params: params ?? {} } });
+  // Inside JSON text, such a half is an escape, which `encode` would not see.
+  const unpacked = ([key, value]) => {
+    try {
+      return [key, ["data", "args", "set"].includes(key) && typeof value === "string" ? parse(value) : value];
+    } catch {
+      return [key, value];
+    }
+  };
+  const service = (method, given) => {
+    const params = method === "cap_store" ? Object.fromEntries(Object.entries(given ?? {}).map(unpacked)) : given;
+    return perform({ service: { method, params: params ?? {} } });
+  };
   const shell = (command, limit, merge_output) =>
     perform({ shell: { command: String(command), milliseconds: count(limit), merge_output } });
   const read = (path, offset, limit) =>
@@ -129,7 +140,7 @@
   return Object.assign(run, {
     async start(body, args) {
       try {
-        run.output = stringify(await body(args)) ?? "null";
+        run.output = encode(await body(args)) ?? "null";
       } catch (error) {
         fail(error);
       }

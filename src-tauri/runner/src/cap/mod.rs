@@ -11,7 +11,7 @@ pub(crate) mod worker;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::relay::{HELPER_NAMES, is_inside_cap, request_from_helper};
+pub use self::relay::{is_inside_cap, request_from_helper};
 use crate::limits::{MIB, OUTPUT_BYTES};
 use crate::sandbox::Program;
 use crate::{RunError, Runner, helper, programs};

@@ -54,6 +54,18 @@ impl Operation {
     }
 }
 
+/// Through a tunnel, the sandbox's refusal is an error, and cannot be taken for the server's page.
+fn agent() -> Result<ureq::Agent, Failure> {
+    let mut config = crate::http::config(FETCH_TIMEOUT);
+    if let Ok(address) = std::env::var("CAPDECK_PROXY") {
+        let own = ureq::Proxy::new(&address)?;
+        let tunnel =
+            ureq::Proxy::builder(own.protocol()).host(own.host()).port(own.port()).force_tunnel(true);
+        config = config.proxy(Some(tunnel.build()?));
+    }
+    Ok(config.build().new_agent())
+}
+
 fn paths(found: Vec<PathBuf>) -> Value {
     found.iter().map(|path| path.to_string_lossy()).collect()
 }
@@ -68,7 +80,7 @@ fn fetch(
     let url = url::Url::parse(url).map_err(|error| format!("`{url}` is not an address: {error}"))?;
     let request = ureq::http::Request::builder().method(method).uri(url.as_str());
     let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-    let agent = crate::http::config(FETCH_TIMEOUT).build().new_agent();
+    let agent = agent()?;
     let sent = match body {
         Some(body) => agent.run(request.body(body)?),
         None => agent.run(request.body(())?),

@@ -23,7 +23,7 @@ use serde_json::Value;
 use super::worker::Link;
 
 /// The names under which a script finds our program.
-pub const HELPER_NAMES: [&str; 6] = ["capdeck", "yesmem", "store", "llm", "blob_put", "blob_get"];
+const HELPER_NAMES: [&str; 6] = ["capdeck", "yesmem", "store", "llm", "blob_put", "blob_get"];
 
 /// Holds our program's path, which a sandbox without /proc does not tell.
 pub const PROGRAM_VARIABLE: &str = "CAPDECK_PROGRAM";

@@ -14,7 +14,13 @@ data_dir: string,
  */
 unreviewed: Unreviewed | null, };
 
-export type ActivityEvent = "run" | "denial" | "question";
+export type ActionDetail = { name: string, 
+/**
+ * Sanitised.
+ */
+html: string, };
+
+export type ActivityEvent = "run" | "denial" | "question" | "broadcast";
 
 export type ActivityRecord = { id: number, 
 /**
@@ -42,6 +48,14 @@ reviewed?: string, };
 
 export type Answer = { id: string, choice: string, };
 
+export type Blob = { base64: string, capability?: string, key: string, };
+
+export type BlobKey = { capability?: string, key: string, };
+
+export type BrowseTable = { name: string, view: TableView, offset: number, limit: number, };
+
+export type CapDetail = { version: number, tags: Array<string>, tested: boolean, auto_active: boolean, project: string | null, scripts: Array<ScriptDetail>, actions: Array<ActionDetail>, needs_setup: boolean, };
+
 export type Cause = "import" | "found" | "edit" | "restore" | "remove";
 
 export type Check = { path: string, };
@@ -55,6 +69,10 @@ export type CommandError = { code: string,
 message: string, details?: JsonValue, };
 
 export type Compare = { name: string, from: number, to: number, };
+
+export type Completed = { result: string, };
+
+export type Completion = { system?: string, prompt: string, };
 
 export type Detail = { body: string, 
 /**
@@ -114,6 +132,10 @@ confined: boolean, summary: string,
 private_tmp: boolean, layers: Array<string>, caveats: Array<string>, };
 
 export type Example = { name: string, description: string, };
+
+export type ExportRows = { name: string, source: RowSource, file: string, };
+
+export type Exported = { rows: number, secrets_left_out: number, };
 
 export type FileContent = { file: string, size: number, 
 /**
@@ -183,7 +205,9 @@ source: string, warnings: Array<string>, replaces: boolean, preview?: Preview, }
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Kind = "skill";
+export type KeySource = "none" | "stored" | "environment";
+
+export type Kind = "skill" | "cap";
 
 /**
  * Ordered from the mildest to the strictest.
@@ -193,6 +217,8 @@ export type Level = "warn" | "confirm" | "block";
 export type List = { kind?: Kind, };
 
 export type Match = { message: string, };
+
+export type ModelSettings = { url: string, name: string, key: KeySource, };
 
 /**
  * A capability: `NAME`, `KIND:NAME`, or its path.
@@ -248,6 +274,14 @@ export type Progress = { message: string, done: number,
  */
 total: number, };
 
+export type Project = { path: string, };
+
+export type QueryTables = { sql: string, 
+/**
+ * The values of its `?` placeholders.
+ */
+args?: JsonValue, limit?: number, };
+
 export type Question = { id: string, capability: string, caller: string, title: string, detail: string, diff: Array<FileDiff>, 
 /**
  * The narrowest yes comes first; the last is always `no`.
@@ -290,6 +324,8 @@ version?: number, };
 
 export type Revoke = { name: string, grants: Array<Grant>, };
 
+export type RowSource = { "table": TableView } | { "sql": string };
+
 export type Run = { 
 /**
  * The name it is offered under or, with `capability`, its own.
@@ -314,17 +350,83 @@ query?: string,
  */
 before?: number, limit?: number, };
 
+export type Sandbox = "none" | "standard" | "strict";
+
+export type ScriptDetail = { name: string, kind: ScriptKind, runtime: ScriptRuntime, body: string, sandbox: Sandbox | null, timeout_seconds: number | null, allowed_hosts: Array<string>, calls_model: boolean, };
+
+export type ScriptKind = "tool" | "handler";
+
+export type ScriptRuntime = "repl" | "bash";
+
 export type Search = { query: string, limit?: number, };
 
 export type Secret = { key: string, in_keychain: boolean, };
 
+export type SetAutoActive = { name: string, auto_active: boolean, };
+
 export type SetEnabled = { names: Array<string>, enabled: boolean, };
+
+export type SetModel = { url: string, name: string, 
+/**
+ * Absent keeps the server's stored key, and empty removes it.
+ */
+key?: string, };
 
 export type SetSecret = { name: string, 
 /**
  * The environment variable that holds it in a run.
  */
 key: string, value: string, };
+
+export type StoreAction = "create_table" | "upsert" | "query" | "delete" | "list_tables" | "claim_and_read";
+
+export type StoreRequest = { 
+/**
+ * The cap that owns the table.
+ */
+capability?: string, action: StoreAction, 
+/**
+ * The short name, without `cap_<name>__`.
+ */
+table?: string, 
+/**
+ * create_table: [{name, type: TEXT|INTEGER|REAL|BLOB, unique?, not_null?}]. id, created_at and updated_at are added.
+ */
+columns?: JsonValue, 
+/**
+ * upsert: the row. It replaces the given columns of the row with the same id or UNIQUE value, or is inserted.
+ */
+data?: JsonValue, 
+/**
+ * An SQL condition with `?` placeholders. delete needs one; `1=1` matches all.
+ */
+where?: string, 
+/**
+ * The values of the placeholders, as an array.
+ */
+args?: JsonValue, 
+/**
+ * `column [ASC|DESC], …`. query starts at the newest row, claim_and_read at the oldest.
+ */
+order?: string, 
+/**
+ * query: a number, 100 unless given and at most 1000.
+ */
+limit?: JsonValue, 
+/**
+ * query: the number of rows to skip.
+ */
+offset?: JsonValue, 
+/**
+ * claim_and_read: the columns to change in the first match.
+ */
+set?: JsonValue, 
+/**
+ * claim_and_read: the columns to return, as an array.
+ */
+returning?: JsonValue, };
+
+export type StoreRows = { columns: Array<string>, rows: Array<Array<JsonValue>>, };
 
 export type Summary = { name: string, kind: Kind, description: string, 
 /**
@@ -339,6 +441,23 @@ hidden_by: string | null,
  * Part of Capdeck itself, so it cannot be disabled.
  */
 built_in: boolean, };
+
+export type TablePage = { total: number, columns: Array<string>, rows: Array<Array<JsonValue>>, };
+
+export type TableSummary = { name: string, row_count: number, created_at: string, };
+
+/**
+ * Which of a table's rows, in which order.
+ */
+export type TableView = { table: string, 
+/**
+ * Text that some cell of the row holds.
+ */
+filter: string, 
+/**
+ * Without one, the newest row comes first.
+ */
+sort_by: string | null, descending: boolean, };
 
 export type Tool = { name: string, description: string, 
 /**
@@ -423,5 +542,23 @@ export type Commands = {
   enforcement: { args: Nothing; output: Enforcement };
   questions: { args: Nothing; output: Array<Question> };
   answer: { args: Answer; output: null };
+  cap_detail: { args: Named; output: CapDetail };
+  set_auto_active: { args: SetAutoActive; output: CapDetail };
+  cap_store: { args: StoreRequest; output: JsonValue };
+  query_tables: { args: QueryTables; output: StoreRows };
+  put_blob: { args: Blob; output: null };
+  get_blob: { args: BlobKey; output: string };
+  cap_tables: { args: Named; output: Array<TableSummary> };
+  browse_table: { args: BrowseTable; output: TablePage };
+  browse_query: { args: QueryTables; output: StoreRows };
+  export_rows: { args: ExportRows; output: Exported };
+  trusted_projects: { args: Nothing; output: Array<string> };
+  trust_project: { args: Project; output: Array<Summary> };
+  distrust_project: { args: Project; output: Array<string> };
+  model_settings: { args: Nothing; output: ModelSettings };
+  set_model: { args: SetModel; output: ModelSettings };
+  list_models: { args: SetModel; output: Array<string> };
+  test_model: { args: Nothing; output: string };
+  llm_complete: { args: Completion; output: Completed };
   runs: { args: Runs; output: Array<ActivityRecord> };
 };
