@@ -12,15 +12,26 @@ use crate::{Agent, TEXT, assert_has};
 fn append_adds_to_a_section_or_replaces_its_placeholder() {
     let mut agent = Agent::new();
     agent.store(json!({"name": "a"}));
-    let added = agent.ok("append", json!({"name": "a", "section": "current status", "content": "Tests pass."}));
+    let added =
+        agent.ok("append", json!({"name": "a", "section": "current status", "content": "Tests pass."}));
     let key = json!({"moss_capsule": "a", "moss_workspace": "default"});
-    assert_has(&added, json!({"section_hit": "## Status", "replaced": false, "revision": 2, "fetch_key": key}));
-    let replaced = agent.ok("append", json!({"name": "a", "section": "Open questions", "content": "Expiry?"}));
+    assert_has(
+        &added,
+        json!({"section_hit": "## Status", "replaced": false, "revision": 2, "fetch_key": key}),
+    );
+    let replaced =
+        agent.ok("append", json!({"name": "a", "section": "Open questions", "content": "Expiry?"}));
     assert_eq!(replaced["replaced"], true);
-    assert_eq!(agent.text_of("a"), TEXT.replace("done.", "done.\n\nTests pass.").replace("(none)", "Expiry?"));
+    assert_eq!(
+        agent.text_of("a"),
+        TEXT.replace("done.", "done.\n\nTests pass.").replace("(none)", "Expiry?")
+    );
 
     let id = agent.store(json!({}));
-    assert_has(&agent.ok("append", json!({"id": id, "section": "Status", "content": "x"})), json!({"fetch_key": null}));
+    assert_has(
+        &agent.ok("append", json!({"id": id, "section": "Status", "content": "x"})),
+        json!({"fetch_key": null}),
+    );
 }
 
 #[test]
@@ -31,9 +42,14 @@ fn a_refused_append_changes_nothing() {
     agent.fails("INVALID_REQUEST", "append", json!({"name": "plain", "section": "Status", "content": "x"}));
     agent.fails("INVALID_REQUEST", "append", json!({"name": "a", "section": " ", "content": "x"}));
     agent.fails("INVALID_REQUEST", "append", json!({"name": "a", "section": "Status", "content": " \n"}));
-    let unknown = agent.fails("INVALID_REQUEST", "append", json!({"name": "a", "section": "Notes", "content": "x"}));
+    let unknown =
+        agent.fails("INVALID_REQUEST", "append", json!({"name": "a", "section": "Notes", "content": "x"}));
     assert_holds(text(&unknown["message"]), "Objective, Status, Decisions");
-    agent.fails("CAPSULE_TOO_LARGE", "append", json!({"name": "a", "section": "Status", "content": "x".repeat(11_900)}));
+    agent.fails(
+        "CAPSULE_TOO_LARGE",
+        "append",
+        json!({"name": "a", "section": "Status", "content": "x".repeat(11_900)}),
+    );
     assert_has(&agent.ok("fetch", json!({"name": "a"})), json!({"capsule_text": TEXT, "revision": 1}));
 }
 
@@ -49,14 +65,18 @@ fn eight_processes_appending_to_one_capsule_lose_nothing() {
                 ready.wait();
                 for round in 0..20 {
                     let content = format!("<{writer}.{round}>");
-                    client.call_json("capsule_append", json!({"name": "shared", "section": "Decisions", "content": content}));
+                    client.call_json(
+                        "capsule_append",
+                        json!({"name": "shared", "section": "Decisions", "content": content}),
+                    );
                 }
             });
         }
     });
     let capsule = agent.text_of("shared");
     for writer in 0..8 {
-        let places: Vec<usize> = (0..20).map(|round| capsule.find(&format!("<{writer}.{round}>")).unwrap()).collect();
+        let places: Vec<usize> =
+            (0..20).map(|round| capsule.find(&format!("<{writer}.{round}>")).unwrap()).collect();
         assert!(places.is_sorted());
     }
     assert_eq!(capsule.matches('<').count(), 160);
@@ -69,7 +89,8 @@ fn racing_stores_on_a_new_home_make_one_capsule() {
     thread::scope(|scope| {
         for _ in 0..8 {
             scope.spawn(|| {
-                let (status, stored) = scratch.call_with_input(&["capsule", "store", "-n", "a", "-m", "replace"], TEXT.as_bytes());
+                let (status, stored) = scratch
+                    .call_with_input(&["capsule", "store", "-n", "a", "-m", "replace"], TEXT.as_bytes());
                 assert_eq!(status, 0, "{stored}");
             });
         }

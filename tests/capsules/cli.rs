@@ -20,7 +20,8 @@ fn run(scratch: &Scratch, line: &str, input: &str) -> Value {
 fn every_tool_has_a_verb() {
     let scratch = Scratch::new();
     let run = |line: &str, input: &str| run(&scratch, line, input);
-    let stored = run("store -w app -n auth -t Title --tags a,,b --source s --run-id r --phase p --role o", TEXT);
+    let stored =
+        run("store -w app -n auth -t Title --tags a,,b --source s --run-id r --phase p --role o", TEXT);
     let id = text(&stored["id"]);
     let expected = json!({"title": "Title", "tags": ["a", "b"], "source": "s", "role": "o", "capsule_text": TEXT.trim()});
     assert_has(&run(&format!("fetch {id}"), ""), expected);
@@ -30,14 +31,20 @@ fn every_tool_has_a_verb() {
     run(&format!("update {id} --allow-thin --expected-revision 2"), "\u{feff}## Status\r\nnew\r\n");
     assert_eq!(run(&format!("append {id} --section status"), "more\n")["revision"], 4);
     run(&format!("append {id} --section status --content last"), "");
-    assert_eq!(run("latest -w app --include-text", "")["item"]["capsule_text"], "## Status\r\nnew\r\n\r\nmore\r\n\r\nlast\r\n");
+    assert_eq!(
+        run("latest -w app --include-text", "")["item"]["capsule_text"],
+        "## Status\r\nnew\r\n\r\nmore\r\n\r\nlast\r\n"
+    );
     assert_eq!(column(&run(&format!("diff {id} --from 1 --to 2"), ""), "path"), ["Details"]);
     run(&format!("restore {id} --revision 1"), "");
     run(&format!("rename {id} --new-name login"), "");
     assert_eq!(run(&format!("history {id} -l 1"), "")["items"][0]["author"], "cli");
 
     assert_eq!(column(&run(&format!("fetch-many {id} -w app -n login"), "")["items"], "id"), [id, id]);
-    assert_eq!(run(&format!("compose {id} -w app -n login --sections Status,Decisions --store-as both"), "")["parts_count"], 2);
+    assert_eq!(
+        run(&format!("compose {id} -w app -n login --sections Status,Decisions --store-as both"), "")["parts_count"],
+        2
+    );
     assert_eq!(column(&run("list -w app -l 5 -o 0", "")["items"], "name"), ["login"]);
     assert_eq!(column(&run("inventory --name-prefix bo", "")["items"], "name"), ["both"]);
     assert_eq!(column(&run("search auth.ts NOT nothing --tag a", "")["items"], "name"), ["login"]);

@@ -12,15 +12,20 @@ fn parts_come_in_order_under_title_name_or_id() {
     agent.store(json!({"name": "b", "title": ""}));
     let id = agent.store(json!({}));
     let items = json!([{"id": id}, {"name": "a"}, {"name": "b"}, {"name": "a"}]);
-    let expected = [text(&id), "First", "b", "First"].map(|name| format!("## {name}\n\n{TEXT}")).join("\n\n---\n\n");
+    let expected =
+        [text(&id), "First", "b", "First"].map(|name| format!("## {name}\n\n{TEXT}")).join("\n\n---\n\n");
     assert_eq!(
         agent.ok("compose", json!({"items": items})),
         json!({"bundle_text": expected, "bundle_chars": expected.len(), "parts_count": 4})
     );
 
     let bundle = agent.ok("compose", json!({"items": [{"id": id}], "format": "json"}));
-    let part = json!({"id": id, "workspace": "default", "display_name": id, "text": TEXT, "chars": TEXT.len()});
-    assert_eq!(serde_json::from_str::<Value>(text(&bundle["bundle_text"])).unwrap(), json!({"parts": [part]}));
+    let part =
+        json!({"id": id, "workspace": "default", "display_name": id, "text": TEXT, "chars": TEXT.len()});
+    assert_eq!(
+        serde_json::from_str::<Value>(text(&bundle["bundle_text"])).unwrap(),
+        json!({"parts": [part]})
+    );
 }
 
 #[test]
@@ -30,8 +35,10 @@ fn sections_are_picked_and_empty_parts_dropped() {
     agent.store(json!({"name": "empty", "capsule_text": "## Decisions\nTBD", "allow_thin": true}));
     agent.store(json!({"name": "plain", "capsule_text": "A note.", "allow_thin": true}));
     let items = json!([{"name": "a"}, {"name": "empty"}, {"name": "plain"}]);
-    let bundle = agent.ok("compose", json!({"items": items, "sections": ["DECISIONS", "open questions", "Objective"]}));
-    let expected = "## a\n\n## Decisions\nUse JWT.\n\n\n## Objective\nShip sign-in.\n\n\n\n---\n\n## plain\n\nA note.";
+    let bundle = agent
+        .ok("compose", json!({"items": items, "sections": ["DECISIONS", "open questions", "Objective"]}));
+    let expected =
+        "## a\n\n## Decisions\nUse JWT.\n\n\n## Objective\nShip sign-in.\n\n\n\n---\n\n## plain\n\nA note.";
     assert_has(&bundle, json!({"bundle_text": expected, "parts_count": 2}));
 }
 
@@ -70,9 +77,16 @@ fn a_bundle_is_stored_as_any_capsule_is() {
     let first = agent.ok("compose", request.clone());
     assert_eq!(first["bundle_text"], agent.text_of("all"));
     agent.fails("NAME_ALREADY_EXISTS", "compose", request.clone());
-    agent.fails("CAPSULE_TOO_THIN", "compose", json!({"items": [{"name": "thin"}], "store_as": {"name": "b"}}));
+    agent.fails(
+        "CAPSULE_TOO_THIN",
+        "compose",
+        json!({"items": [{"name": "thin"}], "store_as": {"name": "b"}}),
+    );
 
-    let again = agent.ok("compose", with(request, json!({"sections": ["Status"], "store_as": {"name": "all", "mode": "replace"}})));
+    let again = agent.ok(
+        "compose",
+        with(request, json!({"sections": ["Status"], "store_as": {"name": "all", "mode": "replace"}})),
+    );
     assert_has(&again["stored"], json!({"id": first["stored"]["id"], "revision": 2}));
     assert_holds(&agent.text_of("all"), "## a\n\n## Status");
 }

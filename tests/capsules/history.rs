@@ -38,7 +38,10 @@ fn a_stale_revision_is_a_conflict() {
         ("rename", json!({"new_name": "b"})),
     ] {
         let error = agent.fails("CONFLICT", verb, with(args, json!({"name": "a", "expected_revision": 1})));
-        assert_has(&error, json!({"status": 409, "details": {"expected_revision": 1, "current_revision": 2}}));
+        assert_has(
+            &error,
+            json!({"status": 409, "details": {"expected_revision": 1, "current_revision": 2}}),
+        );
     }
     assert_eq!(agent.ok("fetch", json!({"name": "a"}))["revision"], 2);
 }
@@ -51,7 +54,10 @@ fn a_rollback_is_a_new_revision_under_the_current_name() {
     agent.ok("rename", json!({"id": id, "new_name": "b"}));
     agent.fails("INVALID_REQUEST", "restore", json!({"id": id}));
     assert_eq!(agent.ok("restore", json!({"name": "b", "revision": 1}))["revision"], 4);
-    assert_has(&agent.ok("fetch", json!({"name": "b"})), json!({"capsule_text": TEXT, "tags": ["x"], "title": "T"}));
+    assert_has(
+        &agent.ok("fetch", json!({"name": "b"})),
+        json!({"capsule_text": TEXT, "tags": ["x"], "title": "T"}),
+    );
     assert_eq!(agent.ok("fetch", json!({"id": id, "revision": 2}))["capsule_text"], "ruined");
     assert_eq!(agent.names("search", json!({"query": "JWT NOT ruined"})), "b");
 }
@@ -80,7 +86,10 @@ fn rename_keeps_the_id_and_the_history() {
     agent.fails("NAME_ALREADY_EXISTS", "rename", json!({"id": id, "new_workspace": "W"}));
     agent.ok("rename", json!({"id": id, "new_name": "A"}));
     agent.ok("rename", json!({"id": id, "new_workspace": "W", "new_name": "zebra"}));
-    assert_has(&agent.ok("fetch", json!({"workspace": "w", "name": "zebra"})), json!({"id": id, "title": "zebra"}));
+    assert_has(
+        &agent.ok("fetch", json!({"workspace": "w", "name": "zebra"})),
+        json!({"id": id, "title": "zebra"}),
+    );
     agent.fails("NOT_FOUND", "fetch", json!({"name": "a"}));
     assert_eq!(agent.names("history", json!({"id": id})), "zebra A a");
     assert_eq!(agent.names("search", json!({"query": "zebra"})), "zebra");

@@ -12,8 +12,12 @@ fn exported(agent: &mut Agent, options: Value) -> Vec<Value> {
     let result = agent.ok("export", options);
     let path = text(&result["path"]);
     assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
-    let mut lines: Vec<Value> = fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(lines.remove(0), json!({"_moss_export": true, "schema_version": "1.0", "exported_at": result["exported_at"]}));
+    let mut lines: Vec<Value> =
+        fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        lines.remove(0),
+        json!({"_moss_export": true, "schema_version": "1.0", "exported_at": result["exported_at"]})
+    );
     assert_eq!(result["count"], lines.len());
     lines
 }
@@ -53,14 +57,20 @@ fn export_then_import_reproduces_every_field() {
 
 #[test]
 fn derived_fields_are_recomputed_however_the_file_was_saved() {
-    let line = record("one", json!({"name_raw": "A  B", "name_norm": "wrong", "capsule_chars": 1, "phase": " ", "extra": 1}));
+    let line = record(
+        "one",
+        json!({"name_raw": "A  B", "name_norm": "wrong", "capsule_chars": 1, "phase": " ", "extra": 1}),
+    );
     let content = format!("\u{feff}\r\n{line}\r\n  \r\n");
     let utf16: Vec<u8> = content.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [content.as_bytes(), &utf16] {
         let mut agent = Agent::new();
         let path = agent.scratch.write(agent.export_file(&[]), bytes);
         assert_eq!(agent.ok("import", json!({"path": path}))["imported"], 1);
-        assert_has(&agent.ok("fetch", json!({"name": "a b"})), json!({"capsule_chars": TEXT.len(), "phase": null}));
+        assert_has(
+            &agent.ok("fetch", json!({"name": "a b"})),
+            json!({"capsule_chars": TEXT.len(), "phase": null}),
+        );
     }
 }
 
@@ -114,7 +124,10 @@ fn replace_overwrites_by_id_or_name_and_keeps_history() {
     assert_has(&ambiguous["errors"][0], json!({"line": 2, "code": "AMBIGUOUS_COLLISION"}));
 
     let by_name = record("other", json!({"name_raw": "B", "capsule_text": "new"}));
-    assert_eq!(agent.import(&[named("1", "z"), by_name, named("4", "c")], json!({"mode": "replace"}))["imported"], 3);
+    assert_eq!(
+        agent.import(&[named("1", "z"), by_name, named("4", "c")], json!({"mode": "replace"}))["imported"],
+        3
+    );
     assert_eq!(column(&agent.ok("inventory", json!({}))["items"], "id"), ["4", "2", "1"]);
     assert_eq!(agent.text_of("b"), "new");
     assert_eq!(agent.names("history", json!({"id": "1"})), "z a");
@@ -132,13 +145,18 @@ fn rename_finds_a_free_id_and_name() {
 
 #[test]
 fn deleted_capsules_come_back_by_rename_or_restore_deleted() {
-    for (options, names) in [(json!({"mode": "rename"}), "gone kept kept-1"), (json!({"restore_deleted": true}), "gone kept")] {
+    for (options, names) in
+        [(json!({"mode": "rename"}), "gone kept kept-1"), (json!({"restore_deleted": true}), "gone kept")]
+    {
         let mut agent = Agent::new();
         agent.store(json!({"name": "kept"}));
         agent.store(json!({"name": "gone"}));
         agent.ok("delete", json!({"name": "gone"}));
         let path = agent.ok("export", json!({"include_deleted": true}))["path"].take();
-        assert_has(&agent.ok("import", crate::with(json!({"path": path}), options)), json!({"restored": 1, "kept_deleted": 0}));
+        assert_has(
+            &agent.ok("import", crate::with(json!({"path": path}), options)),
+            json!({"restored": 1, "kept_deleted": 0}),
+        );
         let mut active = column(&agent.ok("list", json!({}))["items"], "name");
         active.sort();
         assert_eq!(active.join(" "), names);

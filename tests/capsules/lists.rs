@@ -7,8 +7,11 @@ use crate::{Agent, TEXT, assert_has, record};
 /// Four capsules that differ in every filter.
 pub fn assorted() -> Agent {
     let mut agent = Agent::new();
-    agent.store(json!({"name": "Auth_1", "tags": ["api", "x"], "run_id": "r1", "phase": "design", "role": "lead"}));
-    agent.store(json!({"name": "auth-2", "tags": ["API"], "run_id": "r1", "phase": "review", "role": "lead"}));
+    agent.store(
+        json!({"name": "Auth_1", "tags": ["api", "x"], "run_id": "r1", "phase": "design", "role": "lead"}),
+    );
+    agent
+        .store(json!({"name": "auth-2", "tags": ["API"], "run_id": "r1", "phase": "review", "role": "lead"}));
     agent.store(json!({"name": "100%", "run_id": "r2", "phase": "review", "role": "qa"}));
     agent.store(json!({"name": "other", "workspace": "Side", "tags": ["api"], "run_id": "r1"}));
     agent
@@ -26,7 +29,10 @@ fn latest_is_the_last_write_even_within_a_second() {
         assert_has(&agent.ok("latest", json!({}))["item"], json!({"name": name, "capsule_text": null}));
     }
     agent.ok("delete", json!({"name": "a"}));
-    assert_has(&agent.ok("latest", json!({"include_text": true}))["item"], json!({"name": "b", "capsule_text": TEXT}));
+    assert_has(
+        &agent.ok("latest", json!({"include_text": true}))["item"],
+        json!({"name": "b", "capsule_text": TEXT}),
+    );
     assert_eq!(agent.ok("latest", json!({"include_deleted": true}))["item"]["name"], "a");
     assert_eq!(agent.names("list", json!({})), "b c");
     assert_eq!(agent.names("list", json!({"include_deleted": true})), "a b c");
@@ -73,7 +79,10 @@ fn inventory_joins_its_filters() {
 fn pages_have_defaults_and_limits() {
     let mut agent = assorted();
     let page = agent.ok("list", json!({"limit": 2, "offset": -3}));
-    assert_has(&page, json!({"pagination": {"limit": 2, "offset": 0, "has_more": true, "total": 3}, "sort": "updated_at_desc"}));
+    assert_has(
+        &page,
+        json!({"pagination": {"limit": 2, "offset": 0, "has_more": true, "total": 3}, "sort": "updated_at_desc"}),
+    );
     assert_has(&page["items"][0], json!({"capsule_text": null, "capsule_chars": TEXT.len()}));
     assert_eq!(agent.names("list", json!({"limit": 2, "offset": 2})), "Auth_1");
     assert_eq!(agent.ok("list", json!({"limit": 2, "offset": 1}))["pagination"]["has_more"], false);

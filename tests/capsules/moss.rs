@@ -37,7 +37,10 @@ fn rows_come_over_whole_and_moss_is_left_untouched() {
     let folder = agent.scratch.home.join(".moss");
     let files = || ["moss.db", "moss.db-wal"].map(|name| fs::read(folder.join(name)).unwrap());
     let before = files();
-    assert_holds(text(&agent.fails("NOT_FOUND", "fetch", json!({"id": "A"}))["message"]), "capdeck capsule adopt");
+    assert_holds(
+        text(&agent.fails("NOT_FOUND", "fetch", json!({"id": "A"}))["message"]),
+        "capdeck capsule adopt",
+    );
 
     assert_has(&adopt(&agent), json!({"adopted": 3, "updated": 0, "skipped": 0}));
     assert_has(
@@ -59,9 +62,13 @@ fn adopting_again_brings_only_changes_and_loses_neither_side() {
     assert_has(&adopt(&agent), json!({"adopted": 0, "updated": 0, "skipped": 3}));
 
     agent.ok("update", json!({"id": "C", "capsule_text": "changed here", "allow_thin": true}));
-    moss.execute("UPDATE capsules SET capsule_text = 'changed in Moss', updated_at = 20 WHERE id != 'B'", []).unwrap();
+    moss.execute("UPDATE capsules SET capsule_text = 'changed in Moss', updated_at = 20 WHERE id != 'B'", [])
+        .unwrap();
     assert_has(&adopt(&agent), json!({"adopted": 0, "updated": 2, "skipped": 1}));
-    assert_has(&agent.ok("fetch", json!({"id": "A"})), json!({"capsule_text": "changed in Moss", "revision": 2}));
+    assert_has(
+        &agent.ok("fetch", json!({"id": "A"})),
+        json!({"capsule_text": "changed in Moss", "revision": 2}),
+    );
     assert_eq!(agent.ok("fetch", json!({"id": "C"}))["capsule_text"], "changed here");
     assert_eq!(agent.ok("fetch", json!({"id": "C", "revision": 3}))["capsule_text"], "changed in Moss");
 }
@@ -70,7 +77,9 @@ fn adopting_again_brings_only_changes_and_loses_neither_side() {
 fn a_taken_name_gets_a_suffix_and_settings_come_along() {
     let mut agent = Agent::new();
     moss(&agent);
-    agent.scratch.write(agent.scratch.home.join(".moss/config.json"), r#"{"capsule_max_chars": 20000, "ui_port": 1}"#);
+    agent
+        .scratch
+        .write(agent.scratch.home.join(".moss/config.json"), r#"{"capsule_max_chars": 20000, "ui_port": 1}"#);
     agent.store(json!({"workspace": "work", "name": "auth"}));
     assert_has(&adopt(&agent), json!({"renamed": ["Work/auth-1"], "settings": ["max_chars"]}));
     assert_eq!(agent.names("list", json!({"workspace": "work"})), "auth auth-1");

@@ -6,14 +6,15 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::text;
 use crate::Agent;
+use crate::support::text;
 
 #[test]
 fn the_default_file_stays_in_the_exports_folder_and_replaces_nothing() {
     let mut agent = Agent::new();
     let exports = agent.scratch.deck.join("exports");
-    for (workspace, stem) in [("", "all-2"), ("", "all-2"), ("../../My App", "my-app-2"), ("..", "unnamed-2")] {
+    for (workspace, stem) in [("", "all-2"), ("", "all-2"), ("../../My App", "my-app-2"), ("..", "unnamed-2")]
+    {
         let result = agent.ok("export", json!({"workspace": workspace}));
         let path = Path::new(text(&result["path"]));
         assert_eq!(path.parent().unwrap(), exports);
@@ -40,13 +41,19 @@ fn an_agent_is_held_to_the_path_rules() {
         }
     };
     refuses("", &[&outside, Path::new("data.jsonl"), &exports.join("sub/a.jsonl")]);
-    refuses("allow_unsafe_paths = true", &[&exports.join("a.txt"), &exports.join("sub/../a.jsonl"), &exports.join("link.jsonl")]);
+    refuses(
+        "allow_unsafe_paths = true",
+        &[&exports.join("a.txt"), &exports.join("sub/../a.jsonl"), &exports.join("link.jsonl")],
+    );
     agent.fails("INVALID_REQUEST", "export", json!({"path": outside}));
     assert_eq!(fs::read_to_string(&outside).unwrap(), "mine");
 
     agent.fails("INVALID_REQUEST", "import", json!({"path": ""}));
     let absent = exports.join("absent.jsonl");
-    assert_eq!(agent.fails("NOT_FOUND", "import", json!({"path": absent}))["details"], json!({"path": absent}));
+    assert_eq!(
+        agent.fails("NOT_FOUND", "import", json!({"path": absent}))["details"],
+        json!({"path": absent})
+    );
 }
 
 #[test]

@@ -59,10 +59,14 @@ fn no_query_within_the_limit_is_an_error() {
     agent.fails("INVALID_REQUEST", "search", json!({"query": " "}));
     agent.fails("INVALID_REQUEST", "search", json!({"query": "a".repeat(1001)}));
     let nested = format!("{}a{}", "a OR b NOT (".repeat(12), ")".repeat(12));
-    for query in ["认".repeat(1000), "a ".repeat(500), "a NOT ".repeat(166), "NOT ".repeat(249) + "a", nested] {
+    for query in ["认".repeat(1000), "a ".repeat(500), "a NOT ".repeat(166), "NOT ".repeat(249) + "a", nested]
+    {
         agent.ok("search", json!({"query": query}));
     }
-    let pieces = ["a", "b", "认", " ", " ", " OR ", " AND ", " NOT ", "NEAR", "(", ")", "\"", "*", ":", "^", "-", "\0", "\u{301}", "{"];
+    let pieces = [
+        "a", "b", "认", " ", " ", " OR ", " AND ", " NOT ", "NEAR", "(", ")", "\"", "*", ":", "^", "-", "\0",
+        "\u{301}", "{",
+    ];
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..200 {
         let query: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
@@ -73,13 +77,18 @@ fn no_query_within_the_limit_is_an_error() {
 #[test]
 fn titles_rank_first_then_the_newest() {
     let mut agent = Agent::new();
-    for (name, title, text) in [("titled", "Redis", "cache notes"), ("old", "Other", "redis notes"), ("new", "Other", "redis notes")] {
+    for (name, title, text) in
+        [("titled", "Redis", "cache notes"), ("old", "Other", "redis notes"), ("new", "Other", "redis notes")]
+    {
         agent.store(json!({"name": name, "title": title, "capsule_text": text, "allow_thin": true, "tags": [format!("{name}tag")]}));
     }
     assert_eq!(agent.names("search", json!({"query": "redis"})), "titled new old");
     assert_eq!(agent.names("search", json!({"query": "oldtag"})), "old");
     let page = agent.ok("search", json!({"query": "redis", "limit": 1, "offset": 1}));
-    assert_has(&page, json!({"sort": "relevance", "pagination": {"limit": 1, "offset": 1, "has_more": true, "total": 3}}));
+    assert_has(
+        &page,
+        json!({"sort": "relevance", "pagination": {"limit": 1, "offset": 1, "has_more": true, "total": 3}}),
+    );
     assert_has(&page["items"][0], json!({"snippet": "<b>redis</b> notes", "capsule_text": null}));
 }
 

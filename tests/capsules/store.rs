@@ -54,13 +54,17 @@ fn a_stored_capsule_comes_back_with_every_field() {
             "created_at": fetched["created_at"], "updated_at": fetched["created_at"], "revision": 1, "fetch_key": key,
         })
     );
-    assert_has(&agent.ok("fetch", json!({"id": stored["id"], "include_text": false})), json!({"capsule_text": null}));
+    assert_has(
+        &agent.ok("fetch", json!({"id": stored["id"], "include_text": false})),
+        json!({"capsule_text": null}),
+    );
 }
 
 #[test]
 fn an_unnamed_capsule_is_keyed_by_id() {
     let mut agent = Agent::new();
-    let id = agent.store(json!({"workspace": " ", "tags": [], "mode": "", "title": null, "allow_thin": null}));
+    let id =
+        agent.store(json!({"workspace": " ", "tags": [], "mode": "", "title": null, "allow_thin": null}));
     assert_ne!(agent.store(json!({"mode": "replace"})), id);
     let expected = json!({"workspace": "default", "name": null, "title": null, "tags": null, "fetch_key": {"moss_id": id}});
     assert_has(&agent.ok("fetch", json!({"id": id})), expected);
@@ -79,8 +83,12 @@ fn bad_input_gets_its_code_and_stores_nothing() {
     ] {
         assert_eq!(agent.fails("INVALID_REQUEST", "store", args)["status"], 400);
     }
-    let thin = agent.fails("CAPSULE_TOO_THIN", "store", json!({"capsule_text": "Risks: none\n# Goal\n# Files"}));
-    assert_has(&thin, json!({"status": 422, "details": {"missing_sections": ["Current status", "Decisions", "Next actions"]}}));
+    let thin =
+        agent.fails("CAPSULE_TOO_THIN", "store", json!({"capsule_text": "Risks: none\n# Goal\n# Files"}));
+    assert_has(
+        &thin,
+        json!({"status": 422, "details": {"missing_sections": ["Current status", "Decisions", "Next actions"]}}),
+    );
     let large = agent.fails("CAPSULE_TOO_LARGE", "store", json!({"capsule_text": "é".repeat(12_001)}));
     assert_has(&large, json!({"status": 413, "details": {"max_chars": 12_000, "actual_chars": 12_001}}));
     assert_eq!(agent.ok("inventory", json!({"include_deleted": true}))["items"], json!([]));
@@ -110,7 +118,10 @@ fn every_addressed_tool_checks_its_address() {
 #[test]
 fn replace_keeps_identity_and_clears_what_is_omitted() {
     let mut agent = Agent::new();
-    agent.import(&[crate::record("one", json!({"name_raw": "Auth", "tags": ["x"], "source": "s", "phase": "p"}))], json!({}));
+    agent.import(
+        &[crate::record("one", json!({"name_raw": "Auth", "tags": ["x"], "source": "s", "phase": "p"}))],
+        json!({}),
+    );
     let taken = agent.fails("NAME_ALREADY_EXISTS", "store", json!({"capsule_text": TEXT, "name": "auth"}));
     assert_has(&taken, json!({"status": 409, "details": {"workspace": "default", "name": "auth"}}));
     assert_ne!(agent.store(json!({"name": "auth", "workspace": "other"})), "one");
@@ -133,7 +144,10 @@ fn update_changes_only_what_is_given() {
 
     agent.ok("update", json!({"name": "a", "title": "T", "tags": [], "run_id": "", "source": ""}));
     let fetched = agent.ok("fetch", json!({"id": "one"}));
-    assert_has(&fetched, json!({"title": "T", "tags": null, "run_id": null, "source": "", "role": "dev", "capsule_text": "thin", "created_at": 1000}));
+    assert_has(
+        &fetched,
+        json!({"title": "T", "tags": null, "run_id": null, "source": "", "role": "dev", "capsule_text": "thin", "created_at": 1000}),
+    );
     assert!(fetched["updated_at"].as_i64().unwrap() > 2000);
 
     assert_eq!(agent.ok("update", json!({"id": "one", "capsule_text": TEXT}))["revision"], 3);

@@ -28,7 +28,9 @@ impl Client {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, messages) = channel();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-        std::thread::spawn(move || lines.for_each(|line| drop(sender.send(serde_json::from_str(&line).unwrap()))));
+        std::thread::spawn(move || {
+            lines.for_each(|line| drop(sender.send(serde_json::from_str(&line).unwrap())))
+        });
         Self { input: child.stdin.take(), child, messages, unread: Vec::new(), last_id: 0 }
     }
 
@@ -40,7 +42,10 @@ impl Client {
 
     pub fn initialize(&mut self, capabilities: Value) -> Value {
         let info = json!({"name": "tester", "version": "1"});
-        let answer = self.request("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info}));
+        let answer = self.request(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info}),
+        );
         self.send(json!({"method": "notifications/initialized"}));
         answer["result"].clone()
     }
@@ -56,7 +61,8 @@ impl Client {
             if let Some(position) = self.unread.iter().position(&wanted) {
                 return self.unread.remove(position);
             }
-            self.unread.push(self.messages.recv_timeout(Duration::from_secs(120)).expect("the server said nothing"));
+            self.unread
+                .push(self.messages.recv_timeout(Duration::from_secs(120)).expect("the server said nothing"));
         }
     }
 
@@ -90,7 +96,10 @@ impl Client {
     /// The text of the first content block; `Err` when `isError` is set.
     pub fn finish_call(&mut self, id: u64) -> Result<String, String> {
         let answer = self.answer_to(id);
-        let text = answer["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("no text: {answer}")).to_owned();
+        let text = answer["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("no text: {answer}"))
+            .to_owned();
         if answer["result"]["isError"] == true { Err(text) } else { Ok(text) }
     }
 

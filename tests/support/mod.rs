@@ -43,7 +43,10 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_capdeck"));
         command.args(args).current_dir(&self.project).stdin(Stdio::null()).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &self.home).env("CAPDECK_HOME", &self.deck);
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", &self.home)
+            .env("CAPDECK_HOME", &self.deck);
         // Keeps the tests away from the keychain of whoever runs them.
         command.env("CAPDECK_KEYCHAIN", "off");
         command
@@ -56,7 +59,8 @@ impl Scratch {
         let mut child = command.spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
         let output = child.wait_with_output().unwrap();
-        let value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{args:?} printed no JSON: {output:?}"));
+        let value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{args:?} printed no JSON: {output:?}"));
         (output.status.code().unwrap(), value)
     }
 
@@ -76,7 +80,10 @@ impl Scratch {
     pub fn fails(&self, args: &[&str]) -> String {
         let (status, value) = self.call(args);
         assert_eq!(status, 1, "{args:?} did not fail: {value:#}");
-        value["error"]["message"].as_str().or(value["error"].as_str()).map_or_else(|| value.to_string(), str::to_owned)
+        value["error"]["message"]
+            .as_str()
+            .or(value["error"].as_str())
+            .map_or_else(|| value.to_string(), str::to_owned)
     }
 
     pub fn listed(&self, name: &str) -> Option<Value> {
