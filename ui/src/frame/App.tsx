@@ -3,6 +3,7 @@
 import { Command } from "lucide-react";
 import { Component, type ReactNode, useCallback, useState } from "react";
 import { Confirmations, Failed, Toasts } from "../components";
+import { Broadcasts } from "../screens/cap/Broadcasts";
 import { Importer } from "../screens/import/Importer";
 import { Questions } from "../screens/questions/Questions";
 import { useShortcuts } from "./actions";
@@ -61,6 +62,7 @@ export function App() {
       <Importer />
       <Confirmations />
       <Questions />
+      <Broadcasts />
       <Toasts />
     </div>
   );

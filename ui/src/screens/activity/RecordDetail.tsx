@@ -4,6 +4,7 @@ import {
   Check,
   CircleAlert,
   type LucideIcon,
+  Megaphone,
   MessageCircleQuestionMark,
   ShieldCheck,
   ShieldX,
@@ -33,6 +34,7 @@ export function verdictOf({ event, success }: ActivityRecord): {
 } {
   if (event === "denial") return { label: "Denied", tone: "warn", icon: ShieldX };
   if (event === "question") return { label: "Asked", tone: "accent", icon: MessageCircleQuestionMark };
+  if (event === "broadcast") return { label: "Broadcast", tone: "accent", icon: Megaphone };
   return success
     ? { label: "Succeeded", tone: "good", icon: Check }
     : { label: "Failed", tone: "bad", icon: CircleAlert };
@@ -43,16 +45,17 @@ export const titleOf = (record: ActivityRecord) => record.tool || record.output;
 export function RecordDetail({ record }: { record: ActivityRecord }) {
   const { tool, capability, path, caller, at, duration_ms, args, output, error, log, wanted } = record;
   const verdict = verdictOf(record);
+  const isQuestion = record.event === "question";
   const texts = {
     Error: error,
     Arguments: args !== null && (typeof args === "string" ? args : JSON.stringify(args, null, 2)),
-    [tool ? "Result" : "Question and answer"]: output,
+    [tool ? "Result" : isQuestion ? "Question and answer" : "Message"]: output,
     Printed: log,
   };
   return (
     <>
       <DetailHeader
-        title={tool || "Question"}
+        title={tool || (isQuestion ? "Question" : capability)}
         badges={<Badge tone={verdict.tone}>{verdict.label}</Badge>}
         actions={
           path && (

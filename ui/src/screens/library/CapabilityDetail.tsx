@@ -5,6 +5,8 @@ import { useState } from "react";
 import { type Detail, showInFolder, type Summary, useCommand } from "../../api";
 import { DetailHeader, Loaded, Menu, type Tab, Tabs } from "../../components";
 import { AccessTab } from "../access/AccessTab";
+import { ScriptsTab } from "../cap/ScriptsTab";
+import { TablesTab } from "../cap/TablesTab";
 import { remove } from "./actions";
 import { FilesTab } from "./FilesTab";
 import { HistoryTab } from "./HistoryTab";
@@ -68,6 +70,7 @@ function DetailTabs({ capability }: { capability: Detail }) {
     useLibraryView.setState({ tab: "files" });
   };
   const { schemas, files } = capability;
+  const isCap = capability.kind === "cap" && (capability.problem === null || capability.serves_last_good);
   const hasCode = !capability.built_in && (schemas.length > 0 || capability.kind !== "skill");
 
   const tabs: (Tab | false)[] = [
@@ -76,12 +79,15 @@ function DetailTabs({ capability }: { capability: Detail }) {
       label: "Overview",
       content: <OverviewTab capability={capability} onOpenFile={openFile} />,
     },
-    schemas.length > 0 && {
-      id: "tools",
-      label: "Tools",
-      count: schemas.length,
-      content: <ToolsTab capability={capability} />,
-    },
+    isCap && { id: "tools", label: "Scripts", content: <ScriptsTab capability={capability} /> },
+    isCap && { id: "tables", label: "Tables", content: <TablesTab {...capability} /> },
+    !isCap &&
+      schemas.length > 0 && {
+        id: "tools",
+        label: "Tools",
+        count: schemas.length,
+        content: <ToolsTab capability={capability} />,
+      },
     hasCode && { id: "access", label: "Access", content: <AccessTab capability={capability} /> },
     {
       id: "files",

@@ -17,6 +17,7 @@ import {
   Section,
 } from "../../components";
 import { Requests } from "../access/GrantRows";
+import { CapOverview } from "../cap/CapOverview";
 import { setEnabled } from "./actions";
 import { openCapability } from "./view";
 
@@ -56,6 +57,7 @@ export function OverviewTab({
         />
       )}
       {html && <Markdown html={html} onOpenFile={(file) => onOpenFile(file.replace(/^\.\//, ""))} />}
+      {capability.kind === "cap" && <CapOverview capability={capability} />}
       {patterns.length > 0 && (
         <Section
           title="Safety patterns"

@@ -62,7 +62,7 @@ const inputs = [
   { value: "json", label: "JSON" },
 ] as const;
 
-function ToolForm({ path, tool }: { path: string; tool: OfferedTool }) {
+export function ToolForm({ path, tool }: { path: string; tool: OfferedTool }) {
   const fields = useMemo(() => fieldsOf(tool.schema, tool.required), [tool]);
   const [typed, setTyped] = useState(new Map<string, string>());
   const [json, setJson] = useState<string>();

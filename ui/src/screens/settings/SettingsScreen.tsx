@@ -4,12 +4,16 @@ import { Palette, ShieldCheck, TriangleAlert } from "lucide-react";
 import { useCommand } from "../../api";
 import { Callout, Card, CardRow, Loaded, Page, Pane, Section, Segmented } from "../../components";
 import { usePreferences } from "../../frame/preferences";
+import { TrustedProjects } from "../cap/TrustedProjects";
+import { ModelSection } from "../model/ModelSection";
 
 export function SettingsScreen() {
   return (
     <Pane title="Settings">
       <Page>
         <Appearance />
+        <ModelSection />
+        <TrustedProjects />
         <Sandbox />
       </Page>
     </Pane>
