@@ -2,6 +2,7 @@
 
 export * from "./Button";
 export * from "./CodeBlock";
+export * from "./CodeEditor";
 export * from "./Dialog";
 export * from "./DiffView";
 export * from "./fields";
