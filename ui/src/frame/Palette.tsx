@@ -3,8 +3,8 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { Command } from "cmdk";
 import { useRef, useState } from "react";
-import { useCommand } from "../api";
 import { lookOf } from "../screens/library/looks";
+import { useSearch } from "../screens/library/useSearch";
 import { openCapability } from "../screens/library/view";
 import { type Action, actions, places } from "./actions";
 import { written } from "./shortcuts";
@@ -15,10 +15,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const [highlighted, setHighlighted] = useState("");
   const chosen = useRef<Action>(undefined);
   const query = text.trim().toLowerCase();
-  const found = useCommand("search", { query, limit: 8 }, ["library"], {
-    enabled: query !== "",
-    keepPrevious: true,
-  });
+  const found = useSearch(query, 8);
 
   const matches = ({ label }: Action) =>
     query.split(/\s+/).every((word) => label.toLowerCase().includes(word));

@@ -22,6 +22,7 @@ import { Filters } from "./Filters";
 import { ExamplesButton, FirstRun } from "./FirstRun";
 import { CapabilityBadges, CapabilityTile, EnableSwitch } from "./looks";
 import { Trash } from "./Trash";
+import { useSearch } from "./useSearch";
 import { matching, noFilters, openTrash, useLibraryView } from "./view";
 import "./library.css";
 
@@ -39,7 +40,7 @@ function Capabilities() {
     useShallow(({ state, kind, origin, withTools }) => ({ state, kind, origin, withTools })),
   );
   const all = useCommand("list", {}, ["library"]);
-  const found = useCommand("search", { query }, ["library"], { enabled: query !== "", keepPrevious: true });
+  const found = useSearch(query);
   const trashed = useCommand("trash", {}, ["library"]).data?.length;
   const source = query && (found.data || found.error) ? found : all;
   const shown = useMemo(() => source.data && matching(source.data, filters), [source.data, filters]);
