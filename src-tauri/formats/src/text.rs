@@ -15,6 +15,16 @@ pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
     }
 }
 
+/// `part` with the line ends that `file` uses.
+pub fn with_line_ends_of(file: &str, part: &str) -> String {
+    let part = part.replace("\r\n", "\n");
+    if file.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
+        part.replace('\n', "\r\n")
+    } else {
+        part
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::decode;

@@ -2,6 +2,7 @@
 
 mod columns;
 mod database;
+pub mod edit;
 mod header;
 mod javascript;
 mod lint;

@@ -9,7 +9,7 @@ use super::outline::{self, Fence, Line, Role, Section};
 use super::{NAME_RULE, Sandbox, Script, ScriptKind, ScriptRuntime, is_name};
 use crate::Problem;
 
-const KEYS: [&str; 6] = ["kind", "runtime", "schema", "sandbox", "timeout", "allowed_hosts"];
+pub const KEYS: [&str; 6] = ["kind", "runtime", "schema", "sandbox", "timeout", "allowed_hosts"];
 
 pub struct Parsed {
     pub script: Script,

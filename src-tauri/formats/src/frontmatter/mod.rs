@@ -1,6 +1,7 @@
 //! Splits a Markdown file into its YAML block and its body, keeping line numbers for messages.
 
 mod colons;
+mod edit;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, Options, UserMessageFormatter};
 
+pub use self::edit::set;
 use crate::Problem;
 
 const NO_BREAK_SPACE: char = '\u{a0}';
