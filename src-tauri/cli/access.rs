@@ -139,7 +139,7 @@ pub fn overview(access: &AccessOverview, text: &mut Text) {
     text.styled_line(BOLD, "It can");
     text.line("  read its own files and write its data folder");
     access.grants.iter().for_each(|grant| text.line(format_args!("  {}", grant.text)));
-    access.secrets.iter().for_each(|secret| text.line(format_args!("  read the secret {}", secret.key)));
+    access.secrets.iter().for_each(|secret| text.line(format_args!("  {}", secret.describe())));
     for offer in access.offers.iter().filter(|offer| !offer.held && matches!(offer.grant, Grant::Host { .. }))
     {
         text.styled_line(DIM, format_args!("  not yet: {}", offer.text));

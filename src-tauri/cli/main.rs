@@ -5,6 +5,7 @@ mod caps;
 mod import;
 mod library;
 mod output;
+mod proposal;
 mod run;
 mod terminal;
 
@@ -45,6 +46,9 @@ enum Command {
     /// Choose the projects whose own caps are read
     #[command(subcommand)]
     Project(caps::projects::Command),
+    /// Review what agents propose
+    #[command(subcommand)]
+    Proposal(proposal::Command),
     /// Serve the library to an agent, on standard input and output
     Mcp,
     /// Print a completion script
@@ -87,6 +91,7 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Access(command) => command.run(session, output),
         Command::Caps(command) => command.run(caps::Core::Here(session), output),
         Command::Project(command) => command.run(session, output),
+        Command::Proposal(command) => command.run(session, output),
         Command::Mcp => capdeck_mcp::serve(&session.deck).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {
             let mut script = Vec::new();

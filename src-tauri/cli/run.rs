@@ -32,7 +32,7 @@ pub enum Command {
     },
 }
 
-fn json_object(text: &str) -> Result<Map<String, Value>, String> {
+pub fn json_object(text: &str) -> Result<Map<String, Value>, String> {
     let parsed = if text == "-" {
         serde_json::from_reader(std::io::stdin().lock())
     } else {
@@ -47,10 +47,7 @@ impl Command {
     pub fn run(self, session: &Session, output: Output) -> Result<ExitCode> {
         match self {
             Self::Run { tool, args, yes } => {
-                let outcome = session.run(capdeck_core::run::Run { tool, args, yes, capability: None })?;
-                let status = output.report(&outcome, outcome.success, result);
-                outcome.error.iter().filter(|_| !output.json).for_each(complain);
-                status
+                finish(&session.run(capdeck_core::run::Run { tool, args, yes, capability: None })?, output)
             }
             Self::Install { name } => {
                 session.install_dependencies(Named { name: name.clone() })?;
@@ -64,6 +61,12 @@ impl Command {
             }
         }
     }
+}
+
+pub fn finish(outcome: &Outcome, output: Output) -> Result<ExitCode> {
+    let status = output.report(outcome, outcome.success, result);
+    outcome.error.iter().filter(|_| !output.json).for_each(complain);
+    status
 }
 
 fn result(outcome: &Outcome, text: &mut Text) {

@@ -39,6 +39,8 @@ pub trait Asker: Send + Sync {
 pub struct Question {
     pub id: String,
     pub capability: String,
+    /// The proposal, when it is a draft that asks.
+    pub draft: Option<i64>,
     pub caller: String,
     pub title: String,
     pub detail: String,
@@ -60,10 +62,18 @@ pub struct Answer {
 }
 
 impl Question {
-    pub(crate) fn new(session: &Session, about: &Entry, title: String) -> Self {
+    pub(crate) fn new(session: &Session, entry: &Entry, title: String) -> Self {
         Self {
+            draft: entry.draft.as_ref().map(|draft| draft.proposal),
+            ..Self::about(session, &entry.name, title)
+        }
+    }
+
+    pub(crate) fn about(session: &Session, capability: &str, title: String) -> Self {
+        Self {
+            draft: None,
             id: ulid::Ulid::generate().to_string(),
-            capability: about.name.clone(),
+            capability: capability.into(),
             caller: session.caller.label(),
             title,
             detail: String::new(),
@@ -98,11 +108,17 @@ impl Question {
 
 /// The id of the person's yes. Otherwise the error states `need` and, if nobody answered, `command`.
 pub(crate) fn require(session: &Session, question: Question, need: &str, command: &str) -> Result<String> {
+    let command = &after_accepting(question.draft, command);
     match ask(session, question)? {
         Some(answer) if answer == NO => Err(Error::denied(format!("{need} The person said no."))),
         Some(answer) => Ok(answer),
         None => Err(Error::new(Error::NEEDS_CONSENT, format!("{need} {}", advice(session, command)))),
     }
+}
+
+/// A command can name a draft only once it is accepted.
+pub(crate) fn after_accepting(draft: Option<i64>, command: &str) -> String {
+    draft.map_or_else(|| command.into(), |id| format!("capdeck proposal accept {id} && {command}"))
 }
 
 /// An agent must not run the command itself.
@@ -124,7 +140,7 @@ fn reaches_window(session: &Session) -> bool {
 }
 
 pub(crate) fn can_ask(session: &Session) -> bool {
-    session.asker.is_some() || reaches_window(session)
+    !session.unattended && (session.asker.is_some() || reaches_window(session))
 }
 
 fn ask(session: &Session, question: Question) -> Result<Option<String>> {

@@ -12,6 +12,7 @@ const SUBJECTS: &[&[Command]] = &[
     crate::import::COMMANDS,
     crate::run::COMMANDS,
     crate::access::COMMANDS,
+    crate::proposals::COMMANDS,
     crate::ask::COMMANDS,
     crate::caps::COMMANDS,
     crate::model::COMMANDS,

@@ -11,6 +11,8 @@ use crate::{Error, Result, files};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Config {
+    /// Unset means yes; see [`Self::reviews_agent_changes`].
+    pub review_agent_changes: Option<bool>,
     pub run: RunLimits,
     pub activity: ActivityLimits,
     pub model: crate::model::ModelConfig,
@@ -43,6 +45,11 @@ impl Default for ActivityLimits {
 }
 
 impl Config {
+    /// Whether an agent's change waits as a proposal.
+    pub fn reviews_agent_changes(&self) -> bool {
+        self.review_agent_changes != Some(false)
+    }
+
     pub fn load(home: &Home) -> Result<Self> {
         toml_edit::de::from_str(&read(home)?).map_err(|error| unreadable(home, error))
     }

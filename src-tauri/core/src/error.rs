@@ -26,6 +26,8 @@ impl Error {
     /// Only the person could allow it, and nobody could be asked.
     pub const NEEDS_CONSENT: &str = "NEEDS_CONSENT";
     pub const CONFLICT: &str = "CONFLICT";
+    /// What was looked at is no longer what is there.
+    pub const STALE: &str = "STALE";
     pub const CANCELLED: &str = "CANCELLED";
     pub const INTERNAL: &str = "INTERNAL";
 

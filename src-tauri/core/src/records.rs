@@ -9,6 +9,7 @@ pub const LAYOUT: Layout = Layout {
         include_str!("library/schema.sql"),
         include_str!("access/schema.sql"),
         include_str!("caps/schema.sql"),
+        include_str!("proposals/schema.sql"),
     ]],
     durable: true,
 };

@@ -56,6 +56,8 @@ pub struct Session {
     pub(crate) asker: Option<Arc<dyn Asker>>,
     /// The person said yes in advance to confirmations and installs.
     pub(crate) agrees: bool,
+    /// Nobody is to be asked, even if they could be.
+    pub(crate) unattended: bool,
     /// How many runs enclose this call.
     pub(crate) depth: u8,
     project: Option<PathBuf>,
@@ -67,6 +69,8 @@ pub struct Session {
 pub(crate) struct Connection {
     pub lent: Mutex<Vec<crate::access::Lent>>,
     pub active_caps: Mutex<crate::caps::activation::Choices>,
+    /// The proposals that this connection saved.
+    pub drafts: Mutex<std::collections::BTreeSet<i64>>,
     pub catalog: Mutex<Option<Arc<Catalog>>>,
     /// Versions whose `requires` were found to be met.
     pub requirements_met: Mutex<std::collections::HashSet<crate::versions::Hash>>,
@@ -81,6 +85,7 @@ impl Session {
             connection: Arc::default(),
             asker: None,
             agrees: false,
+            unattended: false,
             depth: 0,
             project: None,
             progress: Arc::new(|_| {}),
@@ -106,6 +111,10 @@ impl Session {
 
     pub(crate) fn agreeing(self, yes: bool) -> Self {
         Self { agrees: self.agrees || (yes && self.caller.is_person()), ..self }
+    }
+
+    pub(crate) fn without_asking(self) -> Self {
+        Self { unattended: true, ..self }
     }
 
     pub(crate) fn deeper(self) -> Self {

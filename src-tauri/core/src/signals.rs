@@ -16,6 +16,7 @@ pub enum Topic {
     Access,
     Activity,
     Questions,
+    Proposals,
     Settings,
     Store,
     Capsules,

@@ -19,7 +19,7 @@ pub fn serve(deck: &Arc<Deck>) -> Result<()> {
     let changed = Arc::new(Notify::new());
     let on_change = changed.clone();
     let following = deck.follow(move |topic| {
-        if matches!(topic, Topic::Library | Topic::Settings) {
+        if matches!(topic, Topic::Library | Topic::Proposals | Topic::Settings) {
             on_change.notify_one();
         }
     });

@@ -133,10 +133,14 @@ pub(crate) fn permit(session: &Session, code: &Code, grant: &Grant) -> Result<()
 fn ask_for(session: &Session, code: &Code, options: &[Grant]) -> Result<()> {
     let (wanted, name) = (&options[0], &code.entry.name);
     let mut question = Question::new(session, &code.entry, format!("Let {name} {}?", wanted.describe()))
-        .choice("once", "Allow for this session")
-        .choice("always", "Always allow");
-    for (index, wider) in options.iter().enumerate().skip(1) {
-        question = question.choice(format!("always-{index}"), format!("Always let it {}", wider.describe()));
+        .choice("once", "Allow for this session");
+    // A draft holds no standing grants.
+    if code.entry.draft.is_none() {
+        question = question.choice("always", "Always allow");
+        for (index, wider) in options.iter().enumerate().skip(1) {
+            question =
+                question.choice(format!("always-{index}"), format!("Always let it {}", wider.describe()));
+        }
     }
     let refusal = |error: Error| error.with_details(serde_json::json!({ "grant": wanted }));
     let need = format!("{name} is not allowed to {}.", wanted.describe());

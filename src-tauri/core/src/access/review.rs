@@ -47,11 +47,7 @@ pub fn require(session: &Session, code: &Code) -> Result<()> {
     let Some(diff) = unreviewed_changes(deck, code)? else { return Ok(()) };
     let entry = &code.entry;
     let mut uses: Vec<String> = held(deck, &entry.id)?.iter().map(Grant::describe).collect();
-    uses.extend(
-        super::secrets::list(deck, &entry.id)?
-            .into_iter()
-            .map(|secret| format!("read the secret {}", secret.key)),
-    );
+    uses.extend(super::secrets::list(deck, &entry.id)?.iter().map(super::Secret::describe));
     let question =
         Question::new(session, entry, format!("The code of {} changed. Let it keep its access?", entry.name))
             .detail(format!("It can {}.", uses.join("; ")))

@@ -40,6 +40,13 @@ pub struct Secret {
     handle: String,
 }
 
+impl Secret {
+    /// Completes "It can …".
+    pub fn describe(&self) -> String {
+        format!("read the secret {}", self.key)
+    }
+}
+
 pub fn set_secret(session: &Session, args: SetSecret) -> Result<AccessOverview> {
     let key = args.key.trim();
     let is_name = key.starts_with(|first: char| !first.is_ascii_digit())

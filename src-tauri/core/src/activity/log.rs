@@ -75,15 +75,14 @@ impl Log {
             let batch = std::mem::take(&mut *self.0.waiting.lock());
             for record in &batch {
                 let sql =
-                    "INSERT INTO activity (at, event, name_key, success, record) VALUES (?, ?, ?, ?, ?)";
+                    "INSERT INTO activity (at, event, name_key, success, proposal, record) VALUES (?, ?, ?, ?, ?, ?)";
                 db.run(
                     sql,
                     (
                         record.at,
                         Json(record.event),
                         slug::name_key(&record.capability),
-                        record.success,
-                        Json(record),
+                        record.success, record.draft.as_ref().map(|draft| draft.proposal), Json(record),
                     ),
                 )?;
             }

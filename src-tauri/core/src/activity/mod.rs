@@ -42,6 +42,7 @@ pub struct Record {
     pub capability: String,
     /// The capability's path, which `allow` accepts as its name.
     pub path: Option<String>,
+    pub draft: Option<crate::library::Draft>,
     pub tool: String,
     pub caller: String,
     pub args: Value,
@@ -63,6 +64,7 @@ impl Record {
             event,
             capability: capability.into(),
             path: None,
+            draft: None,
             tool: String::new(),
             caller: session.caller.label(),
             args: Value::Null,
@@ -108,7 +110,14 @@ fn runs(session: &Session, args: Runs) -> Result<Vec<Record>> {
         query,
         args.limit.unwrap_or(DEFAULT_LIMIT),
     );
-    session.deck.activity.read(|db| {
-        db.all(&sql, params, |row| Ok(Record { id: row.get(0)?, ..row.get::<_, Json<Record>>(1)?.0 }))
-    })
+    session.deck.activity.read(|db| db.all(&sql, params, record))
+}
+
+pub(crate) fn of_proposal(deck: &crate::Deck, id: i64) -> Result<Vec<Record>> {
+    let sql = "SELECT id, record FROM activity WHERE proposal = ? ORDER BY id DESC LIMIT ?";
+    deck.activity.read(|db| db.all(sql, (id, DEFAULT_LIMIT), record))
+}
+
+fn record(row: &rusqlite::Row<'_>) -> rusqlite::Result<Record> {
+    Ok(Record { id: row.get(0)?, ..row.get::<_, Json<Record>>(1)?.0 })
 }

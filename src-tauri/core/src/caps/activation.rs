@@ -38,7 +38,7 @@ impl Installed {
     pub(super) fn is_auto_active(&self, deck: &Deck) -> Result<bool> {
         let sql = "SELECT is_on FROM auto_active WHERE capability = ?";
         let switched = deck.records.read(|db| db.first(sql, [&self.entry.id], |row| row.get(0)))?;
-        Ok(switched.unwrap_or(self.cap().auto_active))
+        Ok(switched.unwrap_or(self.cap().auto_active || self.entry.draft.is_some()))
     }
 
     fn is_active(&self, session: &Session) -> Result<bool> {

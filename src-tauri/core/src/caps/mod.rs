@@ -27,6 +27,7 @@ pub use self::tables::{Blob, BlobKey, QueryTables};
 pub(crate) use self::tools::TOOLS;
 use crate::commands::{Named, Nothing};
 use crate::library::{self, Entry, Kind, Listed, roots};
+use crate::proposals::drafts;
 use crate::run::{Parsed, catalog};
 use crate::store::StoreRequest;
 use crate::store::browse::TableSummary;
@@ -89,7 +90,7 @@ impl Installed {
 
 fn all(session: &Session) -> Result<Vec<Listed>> {
     library::refresh(&session.deck)?;
-    let mut found = library::listed(session, "kind = ?", [Kind::Cap])?;
+    let mut found = drafts::before(session, Kind::Cap, library::listed(session, "kind = ?", [Kind::Cap])?)?;
     found.retain(|one| one.entry.spot.kind == Kind::Cap);
     Ok(found)
 }
@@ -97,7 +98,7 @@ fn all(session: &Session) -> Result<Vec<Listed>> {
 /// By name or path.
 fn find(session: &Session, name: &str) -> Result<Option<Listed>> {
     let is_qualified = name.starts_with('/') || name.starts_with("cap:");
-    match library::find(session, &if is_qualified { name.into() } else { format!("cap:{name}") }) {
+    match drafts::find(session, &if is_qualified { name.into() } else { format!("cap:{name}") }) {
         Ok(found) => Ok(Some(found).filter(|found| found.entry.spot.kind == Kind::Cap)),
         Err(error) if error.code == Error::NOT_FOUND => Ok(None),
         Err(error) => Err(error),

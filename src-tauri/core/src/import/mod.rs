@@ -74,7 +74,7 @@ pub(crate) fn import(session: &Session, args: Import) -> Result<ImportReport> {
     install(session, found, &args)
 }
 
-fn check(session: &Session, args: Check) -> Result<ImportReport> {
+pub(crate) fn check(session: &Session, args: Check) -> Result<ImportReport> {
     let path = Path::new(&args.path);
     let preview = |candidate: Result<Candidate, Refused>| {
         let candidate = candidate?;

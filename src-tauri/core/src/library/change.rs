@@ -11,11 +11,11 @@ use super::intent::{self, Effect, Move, Step};
 use super::load::{self, Reading};
 use super::{Entry, Spot, scan, trash};
 use crate::home::{Home, Lock};
-use crate::versions::Survey;
 use crate::versions::history::{Cause, Content};
+use crate::versions::{self, Survey, Tree};
 use crate::{Deck, Result, files};
 
-pub(super) const LOCK: &str = "change";
+pub(crate) const LOCK: &str = "change";
 /// A stage on another volume has to sit in a watched folder; scans pass over it.
 pub(super) const STAGE_PREFIX: &str = ".capdeck-stage";
 
@@ -58,15 +58,10 @@ impl<'a> Change<'a> {
 
     /// A free folder for a new capability: its slug, with `-2`, `-3` and so on if need be.
     pub fn claim(&self, root: &super::roots::Root, name: &str) -> Spot {
-        // A cap's folder must carry its very name.
-        self.claim_like(&root.spot(if root.kind == super::Kind::Cap {
-            name.into()
-        } else {
-            slug::slug(name)
-        }))
+        self.claim_like(&root.spot_for(name))
     }
 
-    pub(super) fn claim_like(&self, wanted: &Spot) -> Spot {
+    pub(crate) fn claim_like(&self, wanted: &Spot) -> Spot {
         let mut claimed = self.claimed.lock();
         let (mut spot, mut number) = (wanted.clone(), 1);
         while slug::is_reserved(&spot.folder)
@@ -105,7 +100,7 @@ impl<'a> Change<'a> {
         Ok(stage.join(name))
     }
 
-    pub(super) fn flush(&self) -> Result<()> {
+    fn flush(&self) -> Result<()> {
         Ok(self.stages.lock().iter().try_for_each(|stage| files::flush_tree(stage))?)
     }
 
@@ -144,20 +139,55 @@ impl<'a> Change<'a> {
         scan::absorb(deck, new.into_iter().map(reading).collect(), &[], Some(cause))
     }
 
-    /// Stores the old version whole, and plans the swap.
-    pub(super) fn replacement(
-        &self,
-        entry: &Entry,
-        staged: &Path,
-        source: &[u8],
+    /// Puts a stored version in place. `effect` is recorded if and only if that happens.
+    pub(crate) fn install(
+        self,
+        target: Target,
+        name: &str,
+        files: &Tree,
         cause: Cause,
-    ) -> Result<Step> {
+        effect: Option<Effect>,
+    ) -> Result<()> {
+        let deck = self.deck;
+        let staged = self.stage(&target)?;
+        deck.records.read(|db| files.write_to(db, &staged))?;
+        let kind = match &target {
+            Target::New(spot) => spot.kind,
+            Target::Replace(entry) => entry.spot.kind,
+        };
+        let definition = files.0.get(kind.defining_file()).map(|node| node.hash.clone());
+        let definition = definition
+            .ok_or_else(|| crate::Error::invalid(format!("That version has no {}.", kind.defining_file())))?;
+        let (leftovers, mut step) = match target {
+            Target::Replace(entry) => {
+                let source = deck.records.read(|db| versions::get(db, &definition))?;
+                (None, self.replacement(&entry, &staged, &source, cause)?)
+            }
+            Target::New(spot) => {
+                let content = Content { definition, tree: Some(deck.records.write(|db| files.save(db))?) };
+                let effects = vec![Effect::Version { id: spot.id(name), spot: spot.clone(), content, cause }];
+                let moves = vec![Move::new(&staged, &spot.path(&deck.home))?];
+                (trash::leftovers(&self, &spot, name)?, Step { spot, moves, effects })
+            }
+        };
+        step.effects.extend(effect);
+        self.carry_out(leftovers.into_iter().chain([step]).collect())
+    }
+
+    pub(super) fn carry_out(&self, steps: Vec<Step>) -> Result<()> {
+        self.flush()?;
+        let _lock = self.deck.home.lock(scan::LOCK)?;
+        intent::carry_out(self.deck, steps)
+    }
+
+    /// Stores the old version whole, and plans the swap.
+    fn replacement(&self, entry: &Entry, staged: &Path, source: &[u8], cause: Cause) -> Result<Step> {
         let folder = fs_err::canonicalize(entry.spot.path(&self.deck.home))?;
         let old = Survey::of(&folder)?;
         let content = self.deck.records.write(|db| {
             entry.store_whole(db, &old)?;
             let tree = Survey::of(staged)?.store(db)?.save(db)?;
-            Ok(Content { definition: crate::versions::put(db, source)?, tree: Some(tree) })
+            Ok(Content { definition: versions::put(db, source)?, tree: Some(tree) })
         })?;
         let mut moves = vec![Move::exchange(staged, &folder)?];
         for junk in &old.junk {
@@ -194,7 +224,7 @@ pub(super) fn was_interrupted(home: &Home) -> bool {
 }
 
 /// Settles recorded intents, then clears the stages. Call with [`LOCK`] held.
-pub(super) fn recover(deck: &Deck) -> Result<()> {
+pub(crate) fn recover(deck: &Deck) -> Result<()> {
     intent::settle(deck)?;
     for child in staging(&deck.home).read_dir().into_iter().flatten().flatten() {
         if child.file_name().as_encoded_bytes().starts_with(b"volume-") {

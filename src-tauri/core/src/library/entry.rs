@@ -23,6 +23,20 @@ pub struct Entry {
     pub arrival: i64,
     pub tools: Vec<String>,
     pub has_patterns: bool,
+    /// Set when this is a proposal's version, which is in no folder.
+    pub draft: Option<Draft>,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+pub struct Draft {
+    pub proposal: i64,
+    pub tree: Hash,
+}
+
+/// The meaning of a stored defining file.
+pub(crate) fn parse_stored(deck: &Deck, kind: super::Kind, hash: &str) -> Result<Definition> {
+    let text = deck.records.read(|db| versions::get_text(db, hash))?;
+    kind.parse(&text, None).map_err(|problem| Error::invalid(problem.in_file(kind.defining_file())))
 }
 
 impl Entry {
@@ -36,15 +50,19 @@ impl Entry {
     }
 
     pub(crate) fn parse(&self, deck: &Deck) -> Result<Definition> {
-        let text = deck.records.read(|db| versions::get_text(db, self.serving()?))?;
-        let parsed = self.spot.kind.parse(&text, None);
-        let mut definition = parsed.map_err(|problem| Error::invalid(problem.in_file(&self.name)))?;
+        let mut definition = parse_stored(deck, self.spot.kind, self.serving()?)?;
         definition.tools.retain(|tool| self.tools.contains(&tool.name));
         Ok(definition)
     }
 
     pub(crate) fn serving(&self) -> Result<&Hash> {
         self.definition.as_ref().ok_or_else(|| Error::invalid(self.problem.clone().unwrap_or_default()))
+    }
+
+    /// The stored version of its files as they are now, broken or not.
+    pub(crate) fn snapshot(&self, deck: &Deck) -> Result<Hash> {
+        let survey = Survey::of(&self.spot.path(&deck.home))?;
+        Ok(deck.records.write(|db| self.store_whole(db, &survey))?.tree.unwrap_or_default())
     }
 
     /// Stores the folder whole, as it is, and records it in the history.

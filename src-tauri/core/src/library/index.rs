@@ -35,6 +35,7 @@ fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
         arrival: row.get(9)?,
         tools: row.get::<_, Json<_>>(10)?.0,
         has_patterns: row.get(11)?,
+        draft: None,
     })
 }
 
@@ -71,8 +72,19 @@ pub fn put(
     triggers: &[String],
     warnings: &[String],
 ) -> Result<()> {
-    let Entry { id, spot, name, description, definition, problem, duplicate, arrival, tools, has_patterns } =
-        entry;
+    let Entry {
+        id,
+        spot,
+        name,
+        description,
+        definition,
+        problem,
+        duplicate,
+        arrival,
+        tools,
+        has_patterns,
+        ..
+    } = entry;
     db.run(
         "INSERT INTO entries (root, kind, folder, id, name, key, description, definition, problem, duplicate,
                               arrival, tools, has_patterns, stamp, triggers, warnings)

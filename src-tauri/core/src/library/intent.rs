@@ -38,6 +38,7 @@ pub enum Effect {
     Version { id: Id, spot: Spot, content: Content, cause: Cause },
     Trash(Item),
     Untrash(Item),
+    Accept { id: i64, keeps_access: bool },
 }
 
 impl Move {
@@ -120,6 +121,7 @@ impl Effect {
                 }
                 history::add(db, id, spot, content, *cause)
             }
+            Self::Accept { id, keeps_access } => crate::proposals::record_acceptance(db, *id, *keeps_access),
             Self::Trash(item) => trash::record_removal(db, item),
             Self::Untrash(item) => trash::record_return(db, item),
         }

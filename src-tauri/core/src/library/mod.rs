@@ -19,8 +19,10 @@ mod trash;
 mod triggers;
 pub(crate) mod watch;
 
-pub use entry::Entry;
+pub(crate) use entry::parse_stored;
+pub use entry::{Draft, Entry};
 pub use identity::{Id, Kind, Spot};
+pub(crate) use intent::Effect;
 pub use listing::{List, Origin, Summary};
 pub(crate) use listing::{Listed, find, listed, split_kind};
 pub use restore::{Compare, Restore};

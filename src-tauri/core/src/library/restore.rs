@@ -5,12 +5,12 @@ use rusqlite::Connection;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::change::{Change, Placement, Target};
+use super::change::{Change, Target};
 use super::{Entry, Id, Kind, Summary, TrashIds, find, listing, trash};
 use crate::commands::Named;
 use crate::diff::FileDiff;
 use crate::versions::history::{self, Cause, Content, Version};
-use crate::versions::{self, Survey, Tree};
+use crate::versions::{Survey, Tree};
 use crate::{Error, Result, Session};
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -114,9 +114,7 @@ pub fn restore(session: &Session, args: Restore) -> Result<Summary> {
         )));
     }
     let kind = entry.spot.kind;
-    let target = Target::Replace(Box::new(entry.clone()));
-    let staged = change.stage(&target)?;
-    let source = deck.records.write(|db| {
+    let files = deck.records.write(|db| {
         let current = entry.store_whole(db, &Survey::of(&entry.spot.path(&deck.home))?)?;
         let versions = history::of(db, &entry.id)?;
         let now = whole(db, &current, kind, None)?;
@@ -130,11 +128,9 @@ pub fn restore(session: &Session, args: Restore) -> Result<Summary> {
                     .ok_or_else(|| Error::not_found(format!("{} has no earlier version.", entry.name)))??
             }
         };
-        tree.write_to(db, &staged)?;
-        versions::get(db, tree.0.get(kind.defining_file()).map_or(&current.definition, |node| &node.hash))
+        Ok(tree)
     })?;
-    let spot = entry.spot;
-    change
-        .commit(vec![Placement { staged, source, definition: Default::default(), target }], Cause::Restore)?;
+    let spot = entry.spot.clone();
+    change.install(Target::Replace(entry.into()), &name, &files, Cause::Restore, None)?;
     Ok(find(session, &spot.path(&deck.home).to_string_lossy())?.summary(session))
 }

@@ -31,6 +31,11 @@ impl Root {
         Spot { root: self.key.clone(), kind: self.kind, folder: folder.into() }
     }
 
+    /// Where a new capability would like to live. A cap's folder must carry its very name.
+    pub fn spot_for(&self, name: &str) -> Spot {
+        self.spot(if self.kind == Kind::Cap { name.into() } else { capdeck_formats::slug::slug(name) })
+    }
+
     pub fn holds(&self, spot: &Spot) -> bool {
         self.kind == spot.kind && self.key == spot.root
     }

@@ -158,6 +158,7 @@ fn record(
         description: std::mem::take(&mut definition.description),
         tools: definition.tools.iter().map(|tool| tool.name.clone()).collect(),
         has_patterns: !definition.patterns.is_empty(),
+        draft: None,
         definition: hash,
         id,
         spot,

@@ -98,12 +98,13 @@ pub struct FileContent {
 
 pub fn read_file(session: &Session, args: ReadFile) -> Result<FileContent> {
     let home = &session.deck.home;
-    let entry = find(session, &args.name)?.entry;
-    let folder = fs_err::canonicalize(entry.spot.path(home))?;
+    let entry = crate::proposals::drafts::find(session, &args.name)?.entry;
+    let is_draft = entry.draft.is_some();
+    let folder = fs_err::canonicalize(crate::run::readable_folder(&session.deck, &entry)?)?;
     let missing = |file: &str| Error::not_found(format!("{} has no file \"{file}\".", entry.name));
     let defining = entry.spot.kind.defining_file();
     let file = args.file.filter(|file| !file.is_empty()).unwrap_or_else(|| defining.into());
-    let path = if file == defining {
+    let path = if file == defining && !is_draft {
         super::load::locate(home, &entry.spot).map(|located| located.file)
     } else {
         folder.join(&file).canonicalize().ok().filter(|path| path.starts_with(&folder))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::change::Change;
-use super::intent::{self, Effect, Move, Step};
+use super::intent::{Effect, Move, Step};
 use super::{Entry, Id, Kind, Spot, Summary, find, index, listing, scan};
 use crate::access::secrets;
 use crate::commands::Nothing;
@@ -86,14 +86,24 @@ pub fn remove(session: &Session, args: Remove) -> Result<Vec<Trashed>> {
         args.names.iter().map(|name| Ok(find(session, name)?.entry)).collect::<Result<_>>()?;
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| seen.insert(entry.spot.clone()));
-    if let Some(official) = entries.iter().find(|entry| entry.is_official()) {
-        return Err(Error::denied(format!("{} is official and cannot be removed.", official.name)));
+    change.remove(entries, None)
+}
+
+impl Change<'_> {
+    /// `effect` is recorded with the first removal.
+    pub(crate) fn remove(self, entries: Vec<Entry>, effect: Option<Effect>) -> Result<Vec<Trashed>> {
+        if let Some(official) = entries.iter().find(|entry| entry.is_official()) {
+            return Err(Error::denied(format!("{} is official and cannot be removed.", official.name)));
+        }
+        let (mut steps, removed): (Vec<Step>, _) =
+            self.deck.records.write(|db| entries.iter().map(|entry| removal(&self, db, entry)).collect())?;
+        if let Some(first) = steps.first_mut() {
+            first.effects.extend(effect);
+        }
+        self.carry_out(steps)?;
+        entries.iter().for_each(|entry| self.deck.runner.retire(entry.id.as_str()));
+        Ok(removed)
     }
-    let (steps, removed) =
-        session.deck.records.write(|db| entries.iter().map(|entry| removal(&change, db, entry)).collect())?;
-    carry_out(&change, steps)?;
-    entries.iter().for_each(|entry| session.deck.runner.retire(entry.id.as_str()));
-    Ok(removed)
 }
 
 fn removal(change: &Change<'_>, db: &Connection, entry: &Entry) -> Result<(Step, Trashed)> {
@@ -194,7 +204,7 @@ pub fn restore(session: &Session, args: TrashIds) -> Result<Vec<Summary>> {
         spots.push(step.spot.clone());
         steps.push(step);
     }
-    carry_out(&change, steps)?;
+    change.carry_out(steps)?;
     let restored = spots.iter().filter_map(|spot| listing::at(session, spot).transpose());
     restored.map(|listed| Ok(listed?.summary(session))).collect()
 }
@@ -225,12 +235,6 @@ fn copy_beside(change: &Change<'_>, source: &Path, folder: &Path) -> Result<Path
     let copy = change.scratch_path(folder)?;
     files::copy_tree(source, &copy)?;
     Ok(copy)
-}
-
-fn carry_out(change: &Change<'_>, steps: Vec<Step>) -> Result<()> {
-    change.flush()?;
-    let _lock = change.deck.home.lock(scan::LOCK)?;
-    intent::carry_out(change.deck, steps)
 }
 
 pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {

@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 use crate::database::Generation;
 use crate::library::{self, Entry, Listed, roots};
+use crate::proposals::drafts;
 use crate::{Error, Result, Session, tools, versions};
 
 /// Some clients cut longer names, or drop the tool.
@@ -52,6 +53,11 @@ pub(crate) fn current(session: &Session) -> Result<Arc<Catalog>> {
     listed.sort_by_key(|one| {
         (roots.iter().position(|root| root.key == one.entry.spot.root), one.entry.arrival)
     });
+    // A draft goes just before what it would replace, so it takes those names and nobody else's.
+    for draft in drafts::listed(session)? {
+        let place = listed.iter().position(|one| one.entry.spot == draft.entry.spot);
+        listed.insert(place.unwrap_or(listed.len()), draft);
+    }
     let (serving, mut disabled): (Vec<Listed>, Vec<Listed>) = listed.into_iter().partition(Listed::serves);
     disabled.retain(|one| !one.enabled);
     let [entries, disabled]: [Vec<Entry>; 2] =
@@ -65,7 +71,10 @@ fn name_tools(entries: &[Entry]) -> Vec<Offer> {
     let mut taken: HashSet<String> = tools::built_in().map(|tool| tool.name.into()).collect();
     let mut offers = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
-        for own_name in &entry.tools {
+        let draft = entries[..index].last().filter(|draft| draft.spot == entry.spot);
+        for own_name in
+            entry.tools.iter().filter(|tool| draft.is_none_or(|draft| !draft.tools.contains(tool)))
+        {
             let qualified = format!("{}__{own_name}", entry.name);
             let fits = |name: &&String| is_usable(name) && !taken.contains(*name);
             let name = [own_name, &qualified].into_iter().find(fits).cloned();
@@ -89,7 +98,10 @@ fn short_name(entry: &Entry, tool: &str) -> String {
         .collect();
     let mut stem = if words.is_empty() { "tool".into() } else { words.join("_").to_lowercase() };
     stem.truncate(LONGEST_NAME - 9);
-    format!("{stem}_{}", &versions::hash(format!("{}\n{tool}", entry.id.as_str()).as_bytes())[..8])
+    format!(
+        "{stem}_{}",
+        &versions::hash(format!("{}\n{tool}", entry.spot.id(&entry.name).as_str()).as_bytes())[..8]
+    )
 }
 
 impl Catalog {
@@ -119,11 +131,22 @@ impl Catalog {
     }
 }
 
+/// The names under which this caller can call a capability's tools.
+pub(crate) fn offered_names(session: &Session, capability: &str) -> Result<Vec<String>> {
+    let (entry, catalog) = (drafts::find(session, capability)?.entry, current(session)?);
+    Ok(catalog
+        .offers
+        .iter()
+        .filter(|offer| catalog.entries[offer.entry].id == entry.id)
+        .map(|offer| offer.name.clone())
+        .collect())
+}
+
 /// The entry and its own name for the tool, checked against the disk.
 pub(super) fn resolve(session: &Session, name: &str, capability: Option<&str>) -> Result<(Entry, String)> {
     library::refresh(&session.deck)?;
     if let Some(capability) = capability {
-        let found = library::find(session, capability)?;
+        let found = drafts::find(session, capability)?;
         require_serving(session, &found)?;
         // A cap's handlers are no tools, and run only when asked for in this way.
         let is_cap = found.entry.spot.kind == library::Kind::Cap;

@@ -54,6 +54,11 @@ impl Code {
                 entry.name
             )));
         }
+        if let Some(draft) = &entry.draft {
+            let files = deck.records.read(|db| Tree::load(db, &draft.tree))?.without_secrets();
+            let (parsed, tree) = (deck.run_cache.parsed(deck, &entry)?, draft.tree.clone());
+            return Ok(Self { entry, parsed, tree, files: Arc::new(files), mask: Mask::default() });
+        }
         let survey = Survey::of(&entry.spot.path(&deck.home))?;
         let is_same = |(stamp, code): &&(i64, Self)| Some(*stamp) == survey.stamp && code.entry == entry;
         if let Some((_, code)) = deck.run_cache.code.lock().get(&entry.id).filter(is_same) {
@@ -101,5 +106,13 @@ impl Code {
             fs_err::rename(&partial, &copy)?;
         }
         Ok(copy)
+    }
+}
+
+/// Where a capability's files can be read: its own folder, or a copy of a draft.
+pub(crate) fn readable_folder(deck: &Deck, entry: &Entry) -> Result<PathBuf> {
+    match entry.draft {
+        Some(_) => Code::of(deck, entry.clone())?.runnable_copy(deck),
+        None => Ok(entry.spot.path(&deck.home)),
     }
 }

@@ -28,7 +28,9 @@ pub(super) fn judge(session: &Session, code: &Code, tool: &str, args: &Value) ->
     );
     for other in catalog.entries.iter().filter(|other| other.has_patterns && other.id != code.entry.id) {
         let Ok(parsed) = deck.run_cache.parsed(deck, other) else { continue };
+        // A draft answers to the patterns of what it would replace.
         if other.tools.is_empty()
+            || other.spot == code.entry.spot
             || parsed.definition.requires.iter().any(|name| slug::name_key(name) == own_key)
         {
             covering.extend(

@@ -56,7 +56,13 @@ pub(super) fn denied_file(
                 missing_grant(session, spec, &path, is_write).map(|grant| (path, grant))
             })
         })?;
-    let advice = ask::advice(session, &grant.command(&code.entry));
+    let advice = ask::advice(
+        session,
+        &ask::after_accepting(
+            code.entry.draft.as_ref().map(|draft| draft.proposal),
+            &grant.command(&code.entry),
+        ),
+    );
     let message = format!("{} is outside what {} may touch. {advice}", path.display(), code.entry.name);
     Some(Error::denied(message).with_details(serde_json::json!({ "grant": grant })))
 }

@@ -138,3 +138,20 @@ impl Host for CallHost {
         }
     }
 }
+
+/// For code that is only being loaded.
+pub(crate) struct NoAccess;
+
+impl Host for NoAccess {
+    fn may_connect(&self, _: &Destination) -> bool {
+        false
+    }
+
+    fn connection_refused(&self, _: &Destination, _: &str) {}
+
+    fn request(&self, method: &str, _: Value) -> Result<Value, String> {
+        Err(format!("{method} is not available while a plugin loads."))
+    }
+
+    fn log(&self, _: &str) {}
+}

@@ -12,7 +12,8 @@ use super::host::CallHost;
 use crate::access::{Grant, Grants};
 use crate::config::Config;
 use crate::library::Kind;
-use crate::{Error, Outcome, Result, ask};
+use crate::versions::Tree;
+use crate::{Error, Outcome, Result, Session, ask};
 
 /// What a kind asks of a run.
 pub(crate) struct Plan {
@@ -119,4 +120,27 @@ pub(super) fn translate(host: &CallHost, error: RunError) -> Error {
         }
         _ => Error::new("RUN_FAILED", error.to_string()),
     }
+}
+
+/// Loads a plugin with no access at all, and gives the tools that it exports.
+pub(crate) fn test_load(session: &Session, files: &Tree) -> Result<Value> {
+    let deck = &session.deck;
+    fs_err::create_dir_all(deck.home.cache())?;
+    let scratch = tempfile::tempdir_in(deck.home.cache())?;
+    let (code_dir, data_dir) = (scratch.path().join("code"), scratch.path().join("data"));
+    deck.records.read(|db| files.clone().without_secrets().write_to(db, &code_dir))?;
+    fs_err::create_dir(&data_dir)?;
+    let spec = WorkerSpec {
+        owner: scratch.path().to_string_lossy().into_owned(),
+        runtime: Runtime::Node,
+        working_dir: data_dir.clone(),
+        code_dir: code_dir.clone(),
+        data_dir,
+        policy: Policy::default(),
+        env: Default::default(),
+        access_key: String::new(),
+    };
+    deck.runner.exported_tools(&spec, Arc::new(super::host::NoAccess)).map_err(|error| {
+        Error::invalid(format!("Nothing was saved. {error}").replace(&format!("{}/", code_dir.display()), ""))
+    })
 }

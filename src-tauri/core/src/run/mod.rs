@@ -16,7 +16,7 @@ use std::time::Instant;
 
 pub(crate) use arguments::Parsed;
 pub use catalog::OfferedTool;
-pub(crate) use code::{Cache, Code};
+pub(crate) use code::{Cache, Code, readable_folder};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 pub(crate) use skills_tools::reads_only;
@@ -81,7 +81,7 @@ fn run(session: &Session, args: Run) -> Result<Outcome> {
 pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value) -> Outcome {
     let (started, path) =
         (Instant::now(), entry.spot.path(&session.deck.home).to_string_lossy().into_owned());
-    let name = entry.name.clone();
+    let (name, draft) = (entry.name.clone(), entry.draft.clone());
     let host = Code::of(&session.deck, entry).and_then(|code| CallHost::new(session.clone().deeper(), code));
     let attempt = host.clone().and_then(|host| attempt(&host, tool, args));
     let (mask, private_mask, mut report) = match &host {
@@ -104,7 +104,8 @@ pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value
         .filter_map(|denial| serde_json::from_value(denial.details.as_ref()?["grant"].clone()).ok());
     let event = if report.denials.is_empty() { Event::Run } else { Event::Denial };
     session.deck.activity.add(Record {
-        path: Some(path),
+        path: draft.is_none().then_some(path),
+        draft,
         tool: tool.into(),
         args: if host.is_ok() { private_mask.value(args) } else { Value::Null },
         success: outcome.success,

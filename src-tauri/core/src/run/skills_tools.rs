@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::success;
 use crate::commands::Nothing;
-use crate::library::{self, Kind, List, ReadFile, SetEnabled, Summary};
+use crate::library::{self, Kind, ReadFile, SetEnabled, Summary};
+use crate::proposals::drafts;
 use crate::versions::Survey;
-use crate::{Error, Outcome, Result, Session};
+use crate::{Error, Outcome, Result, Session, authoring, commands};
 
 const MAX_SOURCE_BYTES: u64 = 64 << 10;
 
@@ -25,11 +26,19 @@ pub(super) fn call(session: &Session, tool: &str, args: &Value) -> Result<Outcom
         ))
     };
     Ok(success(match tool {
-        "skill_list" => listing(session.list(List { kind: Some(Kind::Skill) })?),
+        "skill_list" => {
+            library::refresh(&session.deck)?;
+            let skills =
+                drafts::before(session, Kind::Skill, library::listed(session, "kind = ?", [Kind::Skill])?)?;
+            listing(skills.into_iter().map(|skill| skill.summary(session)).collect())
+        }
         "skill_search" => listing(library::with_every_word(session, text("query"))?),
         "skill_read_source" => source(session, text("name"), text("file"))?,
         "skill_enable" => switch(true)?,
         "skill_disable" => switch(false)?,
+        "skill_create" => authoring::skill::create(session, commands::arguments(args.clone())?)?.to_string(),
+        "skill_edit" => authoring::skill::edit(session, commands::arguments(args.clone())?)?.to_string(),
+        "skill_delete" => authoring::skill::delete(session, commands::arguments(args.clone())?)?.to_string(),
         "skill_reload" => format!(
             "The library was read again. It holds {} capabilities.",
             session.resync(Nothing {})?.len()
@@ -64,12 +73,12 @@ fn source(session: &Session, name: &str, file: &str) -> Result<String> {
     if !file.is_empty() {
         return read(file);
     }
-    let spot = library::find(session, name)?.entry.spot;
-    let files = Survey::of(&spot.path(&session.deck.home))?.files;
+    let entry = drafts::find(session, name)?.entry;
+    let files = Survey::of(&super::readable_folder(&session.deck, &entry)?)?.files;
     let tree: Vec<String> = files.iter().map(|(path, _, size)| format!("{path} ({size} bytes)")).collect();
     let mut source = format!("Files:\n{}", tree.join("\n"));
     let others = capdeck_formats::skill::ENTRY_FILES.into_iter().chain(["package.json"]);
-    for file in [spot.kind.defining_file()]
+    for file in [entry.spot.kind.defining_file()]
         .into_iter()
         .chain(others.filter(|file| files.iter().any(|(path, ..)| path == file)))
     {

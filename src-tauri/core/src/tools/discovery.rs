@@ -67,7 +67,7 @@ fn search(session: &Session, args: Search) -> Result<Vec<Value>> {
 }
 
 fn read(session: &Session, args: ReadFile) -> Result<Outcome> {
-    catalog::require_serving(session, &library::find(session, &args.name)?)?;
+    catalog::require_serving(session, &crate::proposals::drafts::find(session, &args.name)?)?;
     let page = session.read_file(ReadFile { max_bytes: Some(PAGE_BYTES), ..args })?;
     let more = page
         .next_offset

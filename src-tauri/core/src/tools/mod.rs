@@ -13,7 +13,13 @@ use crate::{Outcome, Result, Session, caps, commands, library};
 /// Some clients refuse or cut a longer list; `capability_call` reaches the rest.
 const MOST_LISTED: usize = 80;
 
-const SUBJECTS: &[&[BuiltIn]] = &[discovery::TOOLS, crate::caps::TOOLS];
+#[rustfmt::skip]
+const SUBJECTS: &[&[BuiltIn]] = &[
+    discovery::TOOLS,
+    crate::caps::TOOLS,
+    crate::authoring::TOOLS,
+    crate::proposals::tools::TOOLS,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {

@@ -17,6 +17,10 @@ pub enum Cause {
     Found,
     /// It changed on disk.
     Edit,
+    /// The person accepted a proposal.
+    Accept,
+    /// An agent changed it, with reviews switched off.
+    Agent,
     Restore,
     Remove,
 }

@@ -1,6 +1,8 @@
 //! The one store of immutable content. History, the last good version and reviews all point into it.
 
+mod edit;
 pub mod history;
+mod merge;
 mod tree;
 
 use rusqlite::Connection;
@@ -39,6 +41,8 @@ pub(crate) fn collect_garbage(db: &Connection) -> Result<()> {
         "WITH trees (hash) AS (
            SELECT tree FROM history WHERE tree IS NOT NULL
            UNION SELECT tree FROM grants
+           UNION SELECT base FROM proposals WHERE base IS NOT NULL
+           UNION SELECT tree FROM proposals WHERE tree IS NOT NULL
            UNION SELECT tree FROM secrets WHERE tree IS NOT NULL
          )
          DELETE FROM blobs WHERE hash NOT IN (

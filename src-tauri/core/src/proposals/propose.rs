@@ -1,0 +1,153 @@
+//! Making a proposal, or bringing one up to date.
+
+use capdeck_formats::slug;
+
+use super::record::Stored;
+use super::{Action, Proposal, ProposalOrigin, Status, decide};
+use crate::config::Config;
+use crate::database::Json;
+use crate::import::{Check, Imported};
+use crate::library::{self, Kind, Spot, change};
+use crate::signals::Topic;
+use crate::versions::history::Cause;
+use crate::versions::{Hash, Tree};
+use crate::{Error, Result, Session, clock};
+
+const MAX_REASON_CHARS: usize = 2000;
+/// More than a person would review; it stops a runaway agent from filling the disk.
+const MAX_PENDING_FROM_AGENTS: usize = 500;
+
+pub(crate) struct Proposing {
+    pub name: String,
+    /// The capability's place or, for a new one, the place it would like.
+    pub spot: Spot,
+    /// `Entry::snapshot` of the files that it was made from; `None` for a new capability.
+    pub base: Option<Hash>,
+    /// `None` proposes removal.
+    pub files: Option<Tree>,
+    pub reason: String,
+    pub origin: ProposalOrigin,
+    /// Files with conflicts are not validated until the person has settled them.
+    pub conflicts: Vec<String>,
+}
+
+/// Checks files exactly as an import would.
+pub(crate) fn validate(session: &Session, kind: Kind, name: &str, files: &Tree) -> Result<Imported> {
+    let deck = &session.deck;
+    fs_err::create_dir_all(deck.home.cache())?;
+    let scratch = tempfile::tempdir_in(deck.home.cache())?;
+    let folder =
+        scratch.path().join(if capdeck_formats::cap::is_name(name) { name.into() } else { slug::slug(name) });
+    if !files.0.contains_key(kind.defining_file()) {
+        return Err(Error::invalid(format!("A {kind} needs its {}.", kind.defining_file())));
+    }
+    deck.records.read(|db| files.write_to(db, &folder))?;
+    let mut report = crate::import::check(session, Check { path: folder.to_string_lossy().into_owned() })?;
+    let own_path = |text: &str| text.replace(&format!("{}/", folder.display()), "");
+    if let Some(refused) = report.refused.first() {
+        return Err(Error::invalid(own_path(&refused.cause)));
+    }
+    let mut checked = report.imported.pop().ok_or_else(|| Error::invalid("The files hold no capability."))?;
+    if slug::name_key(&checked.name) != slug::name_key(name) {
+        return Err(Error::invalid(format!(
+            "The name would change from \"{name}\" to \"{}\". Keep it, or create a new capability.",
+            checked.name
+        )));
+    }
+    checked.warnings = checked.warnings.iter().map(|warning| own_path(warning)).collect();
+    Ok(checked)
+}
+
+impl Stored {
+    /// Validates the files unless conflicts remain, and gives the warnings.
+    pub(super) fn take_files(&mut self, session: &Session, files: &Tree) -> Result<Vec<String>> {
+        self.tree = Some(session.deck.records.write(|db| files.save(db))?);
+        self.shown.updated_at = clock::seconds();
+        if !self.shown.conflicts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let checked = validate(session, self.spot.kind, &self.shown.name, files)?;
+        self.tools =
+            checked.preview.into_iter().flat_map(|preview| preview.tools).map(|tool| tool.name).collect();
+        self.description = checked.description;
+        Ok(checked.warnings)
+    }
+}
+
+/// Replaces the earlier one: an agent's on this connection, or any other origin's for this capability.
+/// Gives the proposal and the warnings about its files.
+pub(crate) fn propose(session: &Session, proposing: Proposing) -> Result<(Proposal, Vec<String>)> {
+    let deck = &session.deck;
+    let Proposing { name, spot, base, files, reason, origin, conflicts } = proposing;
+    let is_agents = origin == ProposalOrigin::Agent;
+    if library::official::is_bundled(&spot) && (is_agents || files.is_none()) {
+        return Err(Error::denied(format!(
+            "{name} is official, so it cannot be changed or deleted. Create one of your own."
+        )));
+    }
+    let shown = Proposal {
+        id: 0,
+        name,
+        kind: spot.kind,
+        status: Status::Pending,
+        action: match (&base, &files) {
+            (_, None) => Action::Remove,
+            (None, _) => Action::Create,
+            _ => Action::Change,
+        },
+        origin,
+        proposer: session.caller.label(),
+        reason: reason.trim().chars().take(MAX_REASON_CHARS).collect(),
+        project: session.project().map(|project| project.to_string_lossy().into_owned()),
+        conflicts,
+        note: None,
+        created_at: clock::seconds(),
+        updated_at: clock::seconds(),
+    };
+    let mut stored = Stored {
+        shown,
+        spot,
+        base,
+        tree: None,
+        tools: Vec::new(),
+        description: String::new(),
+        printed: None,
+    };
+    let warnings = files.map(|files| stored.take_files(session, &files)).transpose()?.unwrap_or_default();
+    if is_agents && stored.tree == stored.base {
+        return Err(Error::invalid(format!("That changes nothing in {}.", stored.shown.name)));
+    }
+    let applies_at_once = is_agents && !Config::load(&deck.home)?.reviews_agent_changes();
+
+    let lock = deck.home.lock(change::LOCK)?;
+    deck.records.write(|db| {
+        let pending = Stored::select(db, "status = ?", [Json(Status::Pending)])?;
+        let is_earlier = |other: &&Stored| {
+            other.capability() == stored.capability()
+                && std::mem::discriminant(&other.shown.origin) == std::mem::discriminant(&stored.shown.origin)
+                && (!is_agents || session.connection.drafts.lock().contains(&other.shown.id))
+        };
+        if let Some(Stored { shown: earlier, printed, .. }) = pending.iter().find(is_earlier) {
+            (stored.shown.id, stored.shown.created_at, stored.printed) = (earlier.id, earlier.created_at, printed.clone());
+            if stored.shown.reason.is_empty() {
+                stored.shown.reason.clone_from(&earlier.reason);
+            }
+        } else if is_agents && pending.len() >= MAX_PENDING_FROM_AGENTS {
+            return Err(Error::denied(format!("{MAX_PENDING_FROM_AGENTS} proposals wait already, which is the limit. Ask the person to decide some.")));
+        }
+        stored.save(db)?;
+        if is_agents {
+            session.connection.drafts.lock().insert(stored.shown.id);
+        }
+        Ok(())
+    })?;
+    drop(lock);
+    if applies_at_once {
+        return Ok((
+            decide::apply(session, stored.shown.id, Some(&stored.fingerprint()), Cause::Agent)?,
+            warnings,
+        ));
+    }
+    deck.announce(Topic::Proposals);
+    Ok((stored.shown, warnings))
+}
