@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses a part of this")]
 
 pub mod mcp;
+pub mod plugins;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -41,8 +42,14 @@ impl Scratch {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_capdeck"));
+        self.beside(env!("CARGO_BIN_EXE_capdeck"), args)
+    }
+
+    /// Another program in the same surroundings. `$CAPDECK` is our binary.
+    pub fn beside(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(&self.project).stdin(Stdio::null()).env_clear();
+        command.env("CAPDECK", env!("CARGO_BIN_EXE_capdeck"));
         command
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", &self.home)
