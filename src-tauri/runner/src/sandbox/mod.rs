@@ -115,6 +115,7 @@ impl Sandbox {
         let temp = tempfile::Builder::new().prefix("").tempdir_in(fs_err::canonicalize(temp_root)?)?;
         program.read.push(helper.clone());
         program.read.extend(environment::certificate_files());
+        #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
         let mut access = Access::new(spec, &program, temp.path())?;
 
         let (mut command, proxy, door) = match method {

@@ -48,9 +48,11 @@ pub fn run(control: &UnixStream, warden: u32, access: &Access, gateway: &Arc<Gat
     loop {
         let mut ready = [PollFd::new(&notifications, PollFlags::IN)];
         if rustix::io::retry_on_intr(|| poll(&mut ready, None)).is_err()
-            || !ready[0].revents().contains(PollFlags::IN)
+            || ready[0].revents().contains(PollFlags::HUP)
         {
             return;
+        } else if !ready[0].revents().contains(PollFlags::IN) {
+            continue;
         }
         let Ok(caller) = Caller::receive(&notifications) else { continue };
         if caller.call() == libc::SYS_connect {

@@ -66,6 +66,8 @@ pub fn install(guard_metadata: bool, guard_processes: bool) -> io::Result<OwnedF
     filter.guard_sockets();
     filter.always(DENIED, DENY);
     filter.always(&[SYS_clone3, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register], ABSENT);
+    // A listener of its own could answer in the broker's place, once Capdeck has gone.
+    filter.rule(SYS_seccomp, &[HasAny(1, SECCOMP_FILTER_FLAG_NEW_LISTENER as c_int)], DENY);
     filter.rule(SYS_clone, &[HasAny(0, NEW_NAMESPACES)], DENY);
     DENIED_IOCTLS.iter().for_each(|&request| filter.rule(SYS_ioctl, &[Is(1, request as c_int)], DENY));
     if guard_metadata {
