@@ -92,6 +92,13 @@ test("markup in a name, a description or a body never runs", async (t) => {
   assert.deepEqual(requests, []);
 });
 
+test("characters that hide or reorder text are spelled out", async (t) => {
+  const body = "Be kind.\u{e0041}\n\n```sh\nls # \u202e mr\n```";
+  const app = await launch(t, { prepare: (home) => install(home, "sly", skillText("sly", body)) });
+  await app.sees("Be kind.‹U+E0041›", ".markdown");
+  await app.sees("ls # ‹U+202E› mr", ".markdown pre");
+});
+
 test("web links open in the browser, and links to files open the file", async (t) => {
   const { host } = await serve(t);
   const app = await launch(t, {
@@ -124,6 +131,9 @@ test("a long list draws few rows, and works by keyboard alone", async (t) => {
   await app.sees(name(0), ".list");
   assert.ok((await app.script(() => document.querySelectorAll("[role=row]").length)) < 40);
 
+  await app.click("Filter");
+  await app.click("Unknown");
+  await app.seesNo("With tools");
   await app.press("Control", "f");
   await app.press("ArrowDown");
   await app.press("End");

@@ -2,6 +2,7 @@
 
 import { createElement, Fragment, type MouseEvent, type ReactNode, useMemo } from "react";
 import { CodeBlock } from "./CodeBlock";
+import { revealed } from "./format";
 import "./Markdown.css";
 
 type MarkdownProps = { html: string; onOpenFile?: (path: string) => void };
@@ -43,7 +44,7 @@ const TAGS = new Set(
 
 /** Builds React elements of known tags alone, so that code blocks are real ones and no attribute comes along. */
 function toElement(node: Node): ReactNode {
-  if (!(node instanceof Element)) return node instanceof Text ? node.data : null;
+  if (!(node instanceof Element)) return node instanceof Text ? revealed(node.data) : null;
   const tag = node.localName;
   if (tag === "pre") {
     const language = node.querySelector("code")?.className.replace("language-", "");

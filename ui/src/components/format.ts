@@ -13,3 +13,13 @@ export function duration(milliseconds: number): string {
   if (milliseconds < 1) return "<1 ms";
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
+
+// Direction overrides, line separators and tag characters: they can hide or reorder what code and models read.
+const DECEPTIVE = /[\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]|\r(?!\n|$)/gu;
+
+/** Spells out the characters that would make a review differ from what runs. */
+export const revealed = (text: string) =>
+  text.replaceAll(
+    DECEPTIVE,
+    (character) => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`,
+  );

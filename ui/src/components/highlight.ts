@@ -19,6 +19,7 @@ import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
 import type { ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import { revealed } from "./format";
 
 const grammars = {
   bash,
@@ -42,10 +43,16 @@ const lowlight = createLowlight(grammars);
 /** Longer text stays plain: colouring it would hold up the window. */
 const LONGEST = 40_000;
 
+const FRONTMATTER = /^---\n.*?\n---\n/s;
+
 /** `language` is a language's name or a file's extension. */
-export function highlight(code: string, language: string | undefined): ReactNode {
+export function highlight(text: string, language: string | undefined): ReactNode {
+  const code = revealed(text);
   if (!language || code.length > LONGEST || !lowlight.registered(language)) return code;
-  return toJsxRuntime(lowlight.highlight(language, code), { Fragment, jsx, jsxs });
+  const frontmatter = (language === "md" && FRONTMATTER.exec(code)?.[0]) || "";
+  const tree = lowlight.highlight(language, code.slice(frontmatter.length));
+  if (frontmatter) tree.children.unshift(...lowlight.highlight("yaml", frontmatter).children);
+  return toJsxRuntime(tree, { Fragment, jsx, jsxs });
 }
 
 export const extensionOf = (path: string) => path.split(".").at(-1)?.toLowerCase();

@@ -3,7 +3,7 @@
 import { FolderOpen, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type Detail, showInFolder, type Summary, useCommand } from "../../api";
-import { DetailHeader, Loaded, Menu, type Tab, Tabs } from "../../components";
+import { DetailHeader, Loaded, Menu, revealed, type Tab, Tabs } from "../../components";
 import { AccessTab } from "../access/AccessTab";
 import { ScriptsTab } from "../cap/ScriptsTab";
 import { TablesTab } from "../cap/TablesTab";
@@ -40,7 +40,7 @@ export function CapabilityDetail({ summary }: { summary: Summary }) {
           </>
         }
       >
-        {summary.description && <Description text={summary.description} />}
+        {summary.description && <Description text={revealed(summary.description)} />}
       </DetailHeader>
       <Loaded query={detail}>{(capability) => <DetailTabs capability={capability} />}</Loaded>
     </article>

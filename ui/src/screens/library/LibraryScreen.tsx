@@ -32,6 +32,9 @@ export function LibraryScreen() {
 
 const pathOf = (capability: Summary) => capability.path;
 
+const ownFirst = (a: Summary, b: Summary) =>
+  Number(a.origin === "official") - Number(b.origin === "official");
+
 const rowKeys = { Delete: remove, " ": (capability: Summary) => setEnabled(capability, !capability.enabled) };
 
 function Capabilities() {
@@ -43,7 +46,11 @@ function Capabilities() {
   const found = useSearch(query);
   const trashed = useCommand("trash", {}, ["library"]).data?.length;
   const source = query && (found.data || found.error) ? found : all;
-  const shown = useMemo(() => source.data && matching(source.data, filters), [source.data, filters]);
+  const isRanked = source === found;
+  const shown = useMemo(() => {
+    const matches = source.data && matching(source.data, filters);
+    return isRanked ? matches : matches?.toSorted(ownFirst);
+  }, [source.data, filters, isRanked]);
 
   const { item, selected, select } = useSelection("library", shown, pathOf);
   const wanted = useNavigation((state) => state.selected.library);

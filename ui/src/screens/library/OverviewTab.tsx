@@ -65,7 +65,11 @@ export function OverviewTab({
         >
           <Card>
             {patterns.map(({ pattern, level, reason }, index) => (
-              <CardRow key={index} title={<code>{pattern}</code>} hint={reason}>
+              <CardRow
+                key={index}
+                title={reason ?? <code>{pattern}</code>}
+                hint={reason && <code className="faint">{pattern}</code>}
+              >
                 {levels[level]}
               </CardRow>
             ))}

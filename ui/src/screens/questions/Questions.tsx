@@ -17,6 +17,7 @@ export function Questions() {
 function QuestionDialog({ question, waiting }: { question: Question; waiting: number }) {
   const { id, title, detail, diff, choices, capability, caller } = question;
   const answer = useAction("answer");
+  const isAnswered = answer.isPending || answer.isSuccess;
   const [isReady, setIsReady] = useState(false);
   useEffect(() => {
     void callAttention(title);
@@ -29,7 +30,7 @@ function QuestionDialog({ question, waiting }: { question: Question; waiting: nu
     <Button
       key={choice.id}
       variant={index === 0 ? "primary" : "secondary"}
-      disabled={!isReady || !answer.isIdle}
+      disabled={!isReady || isAnswered}
       onClick={() => answer.mutate({ id, choice: choice.id })}
     >
       {choice.label}
@@ -44,7 +45,7 @@ function QuestionDialog({ question, waiting }: { question: Question; waiting: nu
       title={title}
       description={`${capability} was called by ${callerName(caller)} and waits for your answer.${more}`}
       footer={isList ? <div className="question-choices">{buttons}</div> : buttons.toReversed()}
-      onClose={() => answer.isIdle && answer.mutate({ id, choice: "no" })}
+      onClose={() => !isAnswered && answer.mutate({ id, choice: "no" })}
     >
       {detail || diff.length > 0 ? (
         <>
