@@ -66,6 +66,15 @@ fn a_readable_file_cannot_be_changed_until_granted() {
 }
 
 #[test]
+fn a_write_beside_the_granted_folders_fails_rather_than_vanishes() {
+    let mut rig = Rig::new();
+    let project = tempfile::tempdir().unwrap();
+    rig.spec.working_dir = project.path().into();
+    rig.denies("echo lost > \"$ROOT/beside\"");
+    rig.denies("echo lost > in-the-working-folder");
+}
+
+#[test]
 fn modes_times_and_attributes_change_as_asked_in_writable_folders() {
     let rig = Rig::new();
     let script = "import errno, os

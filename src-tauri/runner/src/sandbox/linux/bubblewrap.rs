@@ -1,5 +1,6 @@
 //! The bubblewrap command that shows a run only its own files and processes.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -55,8 +56,14 @@ pub fn command(program: &Path, access: &mut Access) -> io::Result<Vec<OsString>>
     {
         mounts.push(Mount { kind: "--symlink", source: Some(real.clone()), target: name.clone() });
     }
+    let scaffolds = scaffolds(&mounts, &private);
+    mounts.splice(
+        0..0,
+        scaffolds.iter().map(|path| Mount { kind: "--tmpfs", source: None, target: path.clone() }),
+    );
     // A folder is mounted before what lies in it.
     mounts.sort_by(|a, b| a.target.cmp(&b.target));
+    mounts.extend(scaffolds.into_iter().map(|target| Mount { kind: "--remount-ro", source: None, target }));
     access.write.extend(private);
 
     let mut command = vec![OsString::from(program)];
@@ -67,6 +74,16 @@ pub fn command(program: &Path, access: &mut Access) -> io::Result<Vec<OsString>>
     }
     command.push("--".into());
     Ok(command)
+}
+
+/// Folders in the private `/tmp` that only lead to a mount. They bear real folders' names, so a write
+/// there must fail rather than seem to succeed and be lost.
+fn scaffolds(mounts: &[Mount], private: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let is_top = |folder: &&Path| private.iter().any(|root| folder.parent() == Some(root));
+    let is_real =
+        |folder: &&Path| mounts.iter().any(|mount| mount.target == *folder && mount.source.is_some());
+    let tops = mounts.iter().filter_map(|mount| mount.target.ancestors().find(is_top));
+    tops.filter(|top| !is_real(top)).map(Path::to_owned).collect()
 }
 
 fn system_mounts() -> Vec<Mount> {
