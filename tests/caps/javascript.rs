@@ -102,6 +102,11 @@ fn failures_say_what_and_where() {
         js("throws", "", "async () => {\n  log('so far', {a: 1});\n  null.x;\n}"),
         js("waits", "", "() => new Promise(() => {})"),
         js("spins", "timeout: 1", "() => { for (;;) {} }"),
+        js(
+            "polls",
+            "timeout: 1",
+            "() => Promise.all([...Array(16)].map(async () => { for (;;) await store({action: 'list_tables'}) }))",
+        ),
         js("recurses", "", "function again() { return again() + 1 }"),
         js("loops", "", "() => loops()"),
     ];
@@ -110,6 +115,7 @@ fn failures_say_what_and_where() {
     assert_eq!(scratch.ok(&["runs", "demo"])[0]["log"], "so far {\"a\":1}\n");
     assert_holds(&scratch.fails(&["run", "waits"]), "nothing will settle");
     assert_holds(&scratch.fails(&["run", "spins"]), "time limit of 1 s");
+    assert_holds(&scratch.fails(&["run", "polls"]), "time limit of 1 s");
     assert_holds(&scratch.fails(&["run", "recurses"]), "stack");
     assert_holds(&scratch.fails(&["run", "loops"]), "levels");
 }

@@ -93,6 +93,11 @@ pub trait Host: Send + Sync {
     /// A service of the core, such as the store or the model.
     fn request(&self, method: &str, params: Value) -> Result<Value, String>;
 
+    /// Whether the call's time stands still during this request. It must answer at once.
+    fn stops_clock(&self, _method: &str, _params: &Value) -> bool {
+        true
+    }
+
     /// A line that the worker printed or logged.
     fn log(&self, line: &str);
 }

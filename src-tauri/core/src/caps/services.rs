@@ -18,10 +18,13 @@ use crate::library::Kind;
 use crate::model::{Client, Completed, Completion};
 use crate::run::host::CallHost;
 use crate::store::Store;
+use crate::store::select::caps_named_in;
 use crate::{Error, Result};
 
 /// A model's time does not count against the script's, so this bounds what one run can cost.
 const MOST_MODEL_CALLS: usize = 50;
+/// Past this many waits the clock runs on, so that no loop of them outlasts the time limit for ever.
+const MOST_WAITS: usize = 200;
 const MOST_BROADCASTS: usize = 5;
 /// Masking a shorter one would garble every message, and give it away by where the masks fall.
 const SHORTEST_SECRET: usize = 4;
@@ -34,6 +37,7 @@ pub(crate) struct RunState {
     pub(super) earlier_secrets: Mutex<Vec<String>>,
     model_calls: AtomicUsize,
     broadcasts: AtomicUsize,
+    waits: AtomicUsize,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +89,21 @@ pub(crate) fn serve(host: &CallHost, method: &str, params: Value) -> Result<Valu
         "broadcast" => broadcast(host, &as_text(&params["content"])).map(ok),
         _ => agent_tool(host, method, params),
     }
+}
+
+/// Whether a request may wait for the person, the model or another run. Its own tables are the script's time.
+pub(crate) fn stops_clock(host: &CallHost, method: &str, params: &Value) -> bool {
+    let is_another = |cap: &str| cap != host.code.entry.name;
+    let may_wait = match method {
+        "query_tables" => {
+            caps_named_in(params["sql"].as_str().unwrap_or_default()).iter().any(|cap| is_another(cap))
+        }
+        _ if method == "cap_store" || method.contains("blob") => {
+            params["capability"].as_str().is_some_and(is_another)
+        }
+        _ => true,
+    };
+    may_wait && host.cap.waits.fetch_add(1, Ordering::Relaxed) < MOST_WAITS
 }
 
 /// The secrets in a running cap's `config` table, now and when the run first opened it.

@@ -130,6 +130,10 @@ impl Host for CallHost {
         answer.map_err(|error| error.message)
     }
 
+    fn stops_clock(&self, method: &str, params: &Value) -> bool {
+        self.code.parsed.definition.cap.is_none() || services::stops_clock(self, method, params)
+    }
+
     fn log(&self, line: &str) {
         let log = &mut self.report.lock().log;
         // Whole lines only, so that no secret is split before it is masked.

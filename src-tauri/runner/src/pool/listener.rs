@@ -203,7 +203,8 @@ impl Listener<'_> {
         if Arc::strong_count(&self.requests) > REQUESTS_AT_ONCE {
             return refuse(&format!("The limit is {REQUESTS_AT_ONCE} requests to Capdeck at once."));
         }
-        let (worker, counted, pause) = (self.worker.clone(), self.requests.clone(), call.pause());
+        let pause = call.host.stops_clock(&method, &params).then(|| call.pause());
+        let (worker, counted) = (self.worker.clone(), self.requests.clone());
         let serving = thread::Builder::new().spawn(move || {
             let result = call.host.request(&method, params);
             drop((pause, counted, call));
