@@ -30,7 +30,7 @@ export function SchemaFields({ fields, typed, onChange }: FieldsProps) {
   ));
 }
 
-const placeholders = { text: undefined, lines: "One item a line", json: "JSON" };
+const placeholders = { text: undefined, lines: "One item a line", any: "Text or JSON", json: "JSON" };
 
 type ControlProps = { field: SchemaField; text: string; onChange: (text: string) => void };
 
@@ -54,7 +54,7 @@ function Control({ field: { name, control, required, choices, fallback }, text, 
       </Select>
     );
   }
-  const isText = control === "text";
+  const isText = control === "text" || control === "any";
   return (
     <TextArea
       className={control === "json" ? "mono" : undefined}

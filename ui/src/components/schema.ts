@@ -11,8 +11,8 @@ type Schema = {
 
 export type SchemaField = {
   name: string;
-  /** `lines` is a list of texts, one a line; `json` is whatever has no simpler control. */
-  control: "text" | "number" | "choice" | "lines" | "json";
+  /** `lines` is a list of texts, one a line; `any` has no type; `json` is whatever has no simpler control. */
+  control: "text" | "number" | "choice" | "lines" | "any" | "json";
   type: string;
   required: boolean;
   description?: string;
@@ -40,6 +40,7 @@ export function fieldsOf(schema: unknown, required: string[]): SchemaField[] {
 
 function controlFor(type: string, property: Schema): SchemaField["control"] {
   if (type === "string") return "text";
+  if (type === "any") return typeof property.default === "string" ? "text" : "any";
   if (type === "number" || type === "integer") return "number";
   return type === "array" && property.items?.type === "string" ? "lines" : "json";
 }
@@ -71,6 +72,14 @@ function valueOf({ name, control, choices }: SchemaField, text: string): unknown
       if (!text.trim() || !Number.isFinite(Number(text)))
         throw new Error(`${name} must be a number, such as 2.`);
       return Number(text);
+    case "any":
+      // Only what JSON spells exactly so stops being text: 25 is a number, but 007 and 1.10 are not.
+      try {
+        const value: unknown = JSON.parse(text);
+        return typeof value === "number" && String(value) !== text ? text : value;
+      } catch {
+        return text;
+      }
     case "json":
       return parseJson(name, text);
   }
