@@ -2,6 +2,7 @@
 
 mod access;
 mod caps;
+mod capsule;
 mod import;
 mod library;
 mod output;
@@ -49,6 +50,9 @@ enum Command {
     /// Review what agents propose
     #[command(subcommand)]
     Proposal(proposal::Command),
+    /// Hand work from one agent to the next
+    #[command(subcommand)]
+    Capsule(Box<capsule::Command>),
     /// Serve the library to an agent, on standard input and output
     Mcp,
     /// Print a completion script
@@ -92,6 +96,7 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Caps(command) => command.run(caps::Core::Here(session), output),
         Command::Project(command) => command.run(session, output),
         Command::Proposal(command) => command.run(session, output),
+        Command::Capsule(command) => command.run(session, output),
         Command::Mcp => capdeck_mcp::serve(&session.deck).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -45,7 +45,7 @@ fn every_tool_has_a_verb() {
         run(&format!("compose {id} -w app -n login --sections Status,Decisions --store-as both"), "")["parts_count"],
         2
     );
-    assert_eq!(column(&run("list -w app -l 5 -o 0", "")["items"], "name"), ["login"]);
+    assert_eq!(column(&run("list -w app -l 5 -o 1", "")["items"], "name"), ["login"]);
     assert_eq!(column(&run("inventory --name-prefix bo", "")["items"], "name"), ["both"]);
     assert_eq!(column(&run("search auth.ts NOT nothing --tag a", "")["items"], "name"), ["login"]);
     assert_eq!(run("bulk-update --run-id r --set-tags x,y", "")["updated"], 1);

@@ -17,6 +17,7 @@ const SUBJECTS: &[&[Command]] = &[
     crate::caps::COMMANDS,
     crate::model::COMMANDS,
     crate::activity::COMMANDS,
+    crate::capsules::COMMANDS,
 ];
 
 /// Declares a subject's commands as `name(Arguments) -> Output = function, Access;`.

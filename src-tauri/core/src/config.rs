@@ -16,6 +16,7 @@ pub struct Config {
     pub run: RunLimits,
     pub activity: ActivityLimits,
     pub model: crate::model::ModelConfig,
+    pub capsules: crate::capsules::CapsuleSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

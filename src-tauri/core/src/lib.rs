@@ -11,6 +11,7 @@ pub mod activity;
 pub mod ask;
 mod authoring;
 pub mod caps;
+pub mod capsules;
 mod clock;
 pub mod config;
 mod database;

@@ -10,6 +10,7 @@ pub const LAYOUT: Layout = Layout {
         include_str!("access/schema.sql"),
         include_str!("caps/schema.sql"),
         include_str!("proposals/schema.sql"),
+        include_str!("capsules/schema.sql"),
     ]],
     durable: true,
 };

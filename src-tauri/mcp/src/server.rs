@@ -18,7 +18,8 @@ use crate::elicitation::Elicitation;
 
 const INSTRUCTIONS: &str = "Capdeck holds this person's skills and tools. Before a task that a skill might cover, \
 call capability_search, then capability_read for its instructions and capability_call for its tools. Code runs \
-confined: when a result names a `capdeck allow` command, ask the person to run it, and never run it yourself.";
+confined: when a result names a `capdeck allow` command, ask the person to run it, and never run it yourself. \
+To resume earlier work, try capsule_latest or capsule_search; to hand work on, capsule_store.";
 
 #[derive(Clone)]
 pub struct Server {
@@ -113,6 +114,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let cancel = Cancel::default();
         let session = self.session_for(&context).with_cancel(cancel.clone());
+        let is_structured = capdeck_core::capsules::is_tool(&request.name);
         let mut call = tokio::task::spawn_blocking(move || {
             session.call_tool(&request.name, request.arguments.unwrap_or_default())
         });
@@ -123,7 +125,11 @@ impl ServerHandler for Server {
                 call.await
             }
         };
-        Ok(result(outcome.map_err(internal)?).into())
+        let outcome = outcome.map_err(internal)?;
+        let structured = is_structured.then(|| serde_json::from_str(&outcome.output).ok()).flatten();
+        let mut result = result(outcome);
+        result.structured_content = structured;
+        Ok(result.into())
     }
 }
 

@@ -53,7 +53,9 @@ impl CapsuleAddress {
     pub(super) fn parse(&self) -> Result<Lookup<'_>> {
         match [&self.id, &self.workspace, &self.name].map(|part| filled(part.as_deref())) {
             [Some(id), None, None] => Ok(Lookup::Id(id)),
-            [Some(_), ..] => Err(Error::new(AMBIGUOUS, "give either id alone, or name with its workspace, not both")),
+            [Some(_), ..] => {
+                Err(Error::new(AMBIGUOUS, "give either id alone, or name with its workspace, not both"))
+            }
             [None, _, None] => Err(Error::invalid("must specify either id or name")),
             [None, workspace, Some(name)] => {
                 Ok(Lookup::Name { workspace: workspace_or_default(workspace), name: normalise(name) })
@@ -66,7 +68,8 @@ impl CapsuleAddress {
             Lookup::Id(id) => (rows::by_id(db, id)?, id.to_owned()),
             Lookup::Name { workspace, name } => {
                 let active = rows::active_by_name(db, &workspace, &name)?.filter(|_| among != Among::Deleted);
-                let found = if active.is_some() { active } else { rows::deleted_by_name(db, &workspace, &name)? };
+                let found =
+                    if active.is_some() { active } else { rows::deleted_by_name(db, &workspace, &name)? };
                 (found, format!("{workspace}/{name}"))
             }
         };

@@ -87,10 +87,18 @@ pub(super) fn list(session: &Session, args: ListCapsules) -> Result<CapsuleList>
 }
 
 pub(super) fn inventory(session: &Session, args: InventoryCapsules) -> Result<CapsuleList> {
-    newest(session, &args.filter.select(Among::including_deleted(args.include_deleted)), args.page, LONG_PAGES)
+    newest(
+        session,
+        &args.filter.select(Among::including_deleted(args.include_deleted)),
+        args.page,
+        LONG_PAGES,
+    )
 }
 
-pub(super) fn search(session: &Session, SearchCapsules { query, among }: SearchCapsules) -> Result<CapsuleList> {
+pub(super) fn search(
+    session: &Session,
+    SearchCapsules { query, among }: SearchCapsules,
+) -> Result<CapsuleList> {
     let selection = among.filter.select(Among::including_deleted(among.include_deleted));
     best(session, &query, selection, among.page, SHORT_PAGES)
 }
@@ -101,7 +109,8 @@ pub(super) fn browse(session: &Session, args: BrowseCapsules) -> Result<CapsuleL
         return newest(session, &selection, args.page, LONG_PAGES);
     };
     let last_word = typed.rsplit(' ').next().unwrap_or_default();
-    let is_unfinished = last_word.ends_with(char::is_alphanumeric) && !["AND", "OR", "NOT"].contains(&last_word);
+    let is_unfinished =
+        last_word.ends_with(char::is_alphanumeric) && !["AND", "OR", "NOT"].contains(&last_word);
     best(session, &if is_unfinished { format!("{typed}*") } else { typed }, selection, args.page, LONG_PAGES)
 }
 
@@ -109,7 +118,13 @@ fn newest(session: &Session, selection: &Selection, page: Page, sizes: PageSizes
     rows::snapshot(session, |db| read_page(db, selection, NEWEST_FIRST, page, sizes, None))
 }
 
-fn best(session: &Session, typed: &str, mut among: Selection, page: Page, sizes: PageSizes) -> Result<CapsuleList> {
+fn best(
+    session: &Session,
+    typed: &str,
+    mut among: Selection,
+    page: Page,
+    sizes: PageSizes,
+) -> Result<CapsuleList> {
     let typed = filled(Some(typed)).ok_or_else(|| Error::invalid("query is required"))?;
     if typed.chars().count() > MAX_QUERY_CHARS {
         return Err(Error::invalid(format!("query exceeds maximum length of {MAX_QUERY_CHARS} characters")));
@@ -139,12 +154,18 @@ fn read_page(
 ) -> Result<CapsuleList> {
     let pagination = page.of(selection.count(db)?, sizes);
     let mut items = Vec::new();
-    for key in selection.keys(db, &format!("{order} LIMIT {} OFFSET {}", pagination.limit, pagination.offset))? {
+    for key in
+        selection.keys(db, &format!("{order} LIMIT {} OFFSET {}", pagination.limit, pagination.offset))?
+    {
         let stored = rows::by_key(db, key)?;
         let snippet = highlighter.map(|highlighter| highlighter.snippet(&rows::searchable(&stored.capsule)));
         items.push(super::CapsuleSummary { snippet, ..stored.summary(false) });
     }
-    Ok(CapsuleList { items, pagination, sort: if highlighter.is_some() { "relevance" } else { "updated_at_desc" } })
+    Ok(CapsuleList {
+        items,
+        pagination,
+        sort: if highlighter.is_some() { "relevance" } else { "updated_at_desc" },
+    })
 }
 
 pub(super) fn facets(session: &Session, _: Nothing) -> Result<CapsuleFacets> {

@@ -99,7 +99,8 @@ pub(super) fn purge(session: &Session, args: PurgeCapsules) -> Result<CapsulesPu
     }
     // A blank workspace is the default one here, never all of them: a purge cannot be undone.
     let workspace = args.workspace.map(|workspace| workspace_or_default(Some(&workspace)));
-    let mut selection = CapsuleFilter { workspace: workspace.clone(), ..CapsuleFilter::default() }.select(Among::Deleted);
+    let mut selection =
+        CapsuleFilter { workspace: workspace.clone(), ..CapsuleFilter::default() }.select(Among::Deleted);
     let purged = rows::transact(session, |writer| {
         if let Some(days) = args.older_than_days {
             let cutoff = writer.now.saturating_sub(days.saturating_mul(24 * 60 * 60));
@@ -113,7 +114,8 @@ pub(super) fn purge(session: &Session, args: PurgeCapsules) -> Result<CapsulesPu
         Ok(keys.len())
     })?;
     let from = workspace.map(|workspace| format!(" from workspace {workspace:?}")).unwrap_or_default();
-    let age = args.older_than_days.map(|days| format!(" (deleted more than {days} days ago)")).unwrap_or_default();
+    let age =
+        args.older_than_days.map(|days| format!(" (deleted more than {days} days ago)")).unwrap_or_default();
     let message = match purged {
         0 => "No deleted capsules to purge".to_owned(),
         _ => format!("Permanently deleted {}{from}{age}", counted(purged)),

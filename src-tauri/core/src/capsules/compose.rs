@@ -64,7 +64,9 @@ pub(super) fn compose(session: &Session, args: ComposeCapsules) -> Result<Capsul
         return rows::snapshot(session, assemble);
     };
     if is_json {
-        return Err(Error::invalid("cannot use format \"json\" with store_as; only Markdown makes a capsule"));
+        return Err(Error::invalid(
+            "cannot use format \"json\" with store_as; only Markdown makes a capsule",
+        ));
     }
     if name.trim().is_empty() {
         return Err(Error::invalid("store_as.name is required"));
@@ -76,7 +78,14 @@ pub(super) fn compose(session: &Session, args: ComposeCapsules) -> Result<Capsul
             return Err(Error::invalid("cannot store empty bundle; the sections asked for have no content"));
         }
         let (capsule_text, allow_thin) = (bundle.bundle_text.clone(), Some(!sections.is_empty()));
-        let store = StoreCapsule { capsule_text, name: Some(name), workspace, mode, allow_thin, ..Default::default() };
+        let store = StoreCapsule {
+            capsule_text,
+            name: Some(name),
+            workspace,
+            mode,
+            allow_thin,
+            ..Default::default()
+        };
         Ok(CapsuleBundle { stored: Some(write::store(session, store)?), ..bundle })
     })
 }
@@ -104,7 +113,9 @@ fn assemble(parts: Vec<Part>, is_json: bool, max_chars: usize) -> Result<Capsule
             "composed bundle exceeds maximum size: {bundle_chars} chars (max {max_chars}); compose fewer \
              capsules, or only some sections"
         );
-        return Err(Error::new(COMPOSE_TOO_LARGE, message).with_details(errors::sizes(max_chars, bundle_chars)));
+        return Err(
+            Error::new(COMPOSE_TOO_LARGE, message).with_details(errors::sizes(max_chars, bundle_chars))
+        );
     }
     Ok(CapsuleBundle { bundle_text, bundle_chars, parts_count: parts.len(), stored: None })
 }

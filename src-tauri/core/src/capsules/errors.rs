@@ -9,7 +9,7 @@ pub(super) const AMBIGUOUS: &str = "AMBIGUOUS_ADDRESSING";
 pub(super) const COMPOSE_TOO_LARGE: &str = "COMPOSE_TOO_LARGE";
 pub(super) const FILE_TOO_LARGE: &str = "FILE_TOO_LARGE";
 const NAME_TAKEN: &str = "NAME_ALREADY_EXISTS";
-const TOO_LARGE: &str = "CAPSULE_TOO_LARGE";
+pub const TOO_LARGE: &str = "CAPSULE_TOO_LARGE";
 const TOO_THIN: &str = "CAPSULE_TOO_THIN";
 
 /// Keeps every capsule's export line within what import reads.
@@ -36,8 +36,11 @@ pub fn error_json(error: &Error) -> Value {
 
 pub(super) fn name_taken(capsule: &Capsule, fix: &str) -> Error {
     let (workspace, name) = (&capsule.workspace, capsule.name.as_deref().unwrap_or_default());
-    Error::new(NAME_TAKEN, format!("capsule with name {name:?} already exists in workspace {workspace:?}; {fix}"))
-        .with_details(json!({ "workspace": workspace, "name": name }))
+    Error::new(
+        NAME_TAKEN,
+        format!("capsule with name {name:?} already exists in workspace {workspace:?}; {fix}"),
+    )
+    .with_details(json!({ "workspace": workspace, "name": name }))
 }
 
 pub(super) fn check_revision(expected: Option<u32>, current: u32) -> Result<()> {

@@ -30,8 +30,10 @@ pub struct CapsulesExported {
 }
 
 pub(super) fn export(session: &Session, args: ExportCapsules) -> Result<CapsulesExported> {
-    let named = args.path.filter(|path| !path.is_empty()).map(|path| destination(session, &path)).transpose()?;
-    let folder = named.as_deref().map_or_else(|| paths::exports_folder(session), |path| files::parent(path).into());
+    let named =
+        args.path.filter(|path| !path.is_empty()).map(|path| destination(session, &path)).transpose()?;
+    let folder =
+        named.as_deref().map_or_else(|| paths::exports_folder(session), |path| files::parent(path).into());
     let cannot_write = |error: io::Error| {
         Error::invalid(format!("cannot write to {}: {}; choose another path", folder.display(), error.kind()))
     };
@@ -41,7 +43,8 @@ pub(super) fn export(session: &Session, args: ExportCapsules) -> Result<Capsules
     let exported_at = clock::seconds();
     let filter = CapsuleFilter { workspace: args.workspace, ..CapsuleFilter::default() };
     let count = rows::snapshot(session, |db| {
-        let keys = filter.select(Among::including_deleted(args.include_deleted)).keys(db, "created_at, id")?;
+        let keys =
+            filter.select(Among::including_deleted(args.include_deleted)).keys(db, "created_at, id")?;
         let mut lines = BufWriter::new(file.as_file());
         writeln!(lines, "{}", export_header(exported_at))?;
         for key in &keys {
@@ -73,7 +76,10 @@ fn destination(session: &Session, path: &str) -> Result<PathBuf> {
     let mut opening = Vec::new();
     paths::open(session, &path)?.take(200).read_to_end(&mut opening)?;
     if !opening.is_empty() && !String::from_utf8_lossy(&opening).contains("\"_moss_export\"") {
-        return Err(Error::invalid(format!("{} exists and is not an export; choose another name", path.display())));
+        return Err(Error::invalid(format!(
+            "{} exists and is not an export; choose another name",
+            path.display()
+        )));
     }
     Ok(path)
 }
@@ -82,7 +88,8 @@ fn default_stem(workspace: Option<&str>) -> String {
     let workspace: String = filled(workspace).map_or("all".into(), normalise).chars().take(48).collect();
     let words = workspace.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-");
-    let time = jiff::Zoned::now().strftime("%Y-%m-%dT%H%M%S");
+    let time =
+        jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H%M%S");
     format!("{}-{time}", if name.is_empty() { "unnamed" } else { &name })
 }
 

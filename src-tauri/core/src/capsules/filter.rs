@@ -78,7 +78,9 @@ impl CapsuleFilter {
         for (name, value) in self.given() {
             let condition = match name {
                 "workspace" => "workspace_norm = ?".into(),
-                "tag" => "EXISTS (SELECT 1 FROM capsule_tags t WHERE t.key = capsules.key AND tag = ?)".into(),
+                "tag" => {
+                    "EXISTS (SELECT 1 FROM capsule_tags t WHERE t.key = capsules.key AND tag = ?)".into()
+                }
                 "name_prefix" => "instr(name_norm, ?) = 1".into(),
                 "run_id" => "run_id = ?".into(),
                 _ => format!("{in_run}{name} = ?"),

@@ -92,13 +92,17 @@ pub(super) fn restore(session: &Session, args: RestoreCapsule) -> Result<Capsule
         if args.revision.is_none() && old.capsule.deleted_at.is_none() {
             // The name may have been reused since, and the deleted namesake is the one meant.
             old = args.address.find(writer.db, Among::Deleted).map_err(|error| match error.code {
-                Error::NOT_FOUND => Error::invalid("the capsule is not deleted; give a revision to roll it back to"),
+                Error::NOT_FOUND => {
+                    Error::invalid("the capsule is not deleted; give a revision to roll it back to")
+                }
                 _ => error,
             })?;
         }
         errors::check_revision(args.expected_revision, old.revision)?;
         let (content, change) = match args.revision {
-            Some(revision) => (rows::at_revision(writer.db, &old, revision)?, format!("restored revision {revision}")),
+            Some(revision) => {
+                (rows::at_revision(writer.db, &old, revision)?, format!("restored revision {revision}"))
+            }
             None => (old.clone(), "restored".to_owned()),
         };
         // A rollback brings back content. Other agents still find the capsule where it is now.
@@ -158,7 +162,8 @@ pub(super) fn diff(session: &Session, args: DiffCapsule) -> Result<Vec<FileDiff>
         let old = from.as_ref().map(|from| read(&from.capsule));
         FileDiff::new(part, old.as_deref().map(str::as_bytes), Some(read(&to.capsule).as_bytes()))
     };
-    let parts = [compare("Details", details), compare("Text", |capsule| super::editing::lines(&capsule.text))];
+    let parts =
+        [compare("Details", details), compare("Text", |capsule| super::editing::lines(&capsule.text))];
     Ok(parts.into_iter().filter(|part| !part.hunks.is_empty()).collect())
 }
 

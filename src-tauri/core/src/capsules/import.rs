@@ -201,7 +201,9 @@ impl Import {
                 ImportMode::Replace => (new.id, old) = (holder.capsule.id.clone(), Some(holder)),
                 ImportMode::Rename => match rows::free_name(writer.db, &new)? {
                     Some(name) => new.name = Some(name),
-                    None => return Ok(Some(("RENAME_FAILED", format!("{taken} with every suffix; rename it")))),
+                    None => {
+                        return Ok(Some(("RENAME_FAILED", format!("{taken} with every suffix; rename it"))));
+                    }
                 },
             }
         }

@@ -16,6 +16,7 @@ mod read;
 mod rows;
 mod settings;
 mod summary;
+mod tools;
 mod write;
 
 pub use address::CapsuleAddress;
@@ -23,7 +24,7 @@ pub use browse::*;
 pub use bulk::*;
 pub use compose::*;
 pub use editing::*;
-pub use errors::error_json;
+pub use errors::{TOO_LARGE, error_json};
 pub use export::*;
 pub use filter::{CapsuleFilter, CapsuleRun, Page};
 pub use history::*;
@@ -32,6 +33,8 @@ pub use moss::*;
 pub use read::*;
 pub use settings::CapsuleSettings;
 pub use summary::*;
+pub(crate) use tools::TOOLS;
+pub use tools::is_tool;
 pub use write::*;
 
 use crate::commands::Nothing;

@@ -9,9 +9,9 @@ use serde_json::json;
 use toml_edit::Value;
 use ts_rs::TS;
 
+use super::CapsuleSettings;
 use super::rows::{self, Writer};
 use super::summary::counted;
-use super::CapsuleSettings;
 use crate::commands::Nothing;
 use crate::config::Config;
 use crate::database::{Json, Query};
@@ -77,7 +77,8 @@ pub(super) fn decline(session: &Session, _: Nothing) -> Result<()> {
 }
 
 pub(super) fn adopt(session: &Session, args: AdoptMoss) -> Result<MossAdopted> {
-    let path = args.path.map_or_else(default_path, |path| if path.is_dir() { path.join("moss.db") } else { path });
+    let path =
+        args.path.map_or_else(default_path, |path| if path.is_dir() { path.join("moss.db") } else { path });
     let moss = open(&path)?;
     let (total, settings) = (count(&moss)?, CapsuleSettings::load(session)?);
     let mut result = MossAdopted::default();
@@ -154,16 +155,24 @@ fn carry_settings(session: &Session, file: &Path, current: &CapsuleSettings) -> 
     }
     let moss: MossSettings = serde_json::from_slice(&fs_err::read(file)?)?;
     let default_chars = CapsuleSettings::default().max_chars;
-    let is_own_limit = current.max_chars == default_chars && ![0, default_chars].contains(&(moss.capsule_max_chars as usize));
-    let list = |items: Vec<String>, here: &[String]| (!items.is_empty() && here.is_empty()).then(|| Value::from_iter(items));
+    let is_own_limit = current.max_chars == default_chars
+        && ![0, default_chars].contains(&(moss.capsule_max_chars as usize));
+    let list = |items: Vec<String>, here: &[String]| {
+        (!items.is_empty() && here.is_empty()).then(|| Value::from_iter(items))
+    };
     let settings = [
         ("max_chars", is_own_limit.then(|| i64::from(moss.capsule_max_chars).into())),
         ("allowed_paths", list(moss.allowed_paths, &current.allowed_paths)),
         ("allow_unsafe_paths", moss.allow_unsafe_paths.then(|| true.into())),
-        ("disabled_tools", list([moss.disabled_tools, moss.disabled_types].concat(), &current.disabled_tools)),
+        (
+            "disabled_tools",
+            list([moss.disabled_tools, moss.disabled_types].concat(), &current.disabled_tools),
+        ),
     ];
     let given = settings.into_iter().filter(|(_, value)| value.is_some());
-    given.map(|(key, value)| Config::set(&session.deck.home, &["capsules", key], value).map(|()| key.into())).collect()
+    given
+        .map(|(key, value)| Config::set(&session.deck.home, &["capsules", key], value).map(|()| key.into()))
+        .collect()
 }
 
 fn default_path() -> PathBuf {
@@ -181,7 +190,8 @@ fn open(path: &Path) -> Result<Connection> {
     });
     match opened.map_err(|error| unreadable(path, error))? {
         (moss, version) if KNOWN_VERSIONS.contains(&version) => {
-            moss.prepare("SELECT workspace_raw, tags_json FROM capsules").map_err(|error| unreadable(path, error))?;
+            moss.prepare("SELECT workspace_raw, tags_json FROM capsules")
+                .map_err(|error| unreadable(path, error))?;
             Ok(moss)
         }
         (_, version) => Err(unreadable(path, format_args!("its format is version {version}, not 1 or 2"))),

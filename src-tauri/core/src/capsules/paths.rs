@@ -47,6 +47,7 @@ pub(super) fn open(session: &Session, path: &Path) -> std::io::Result<fs_err::Fi
     use fs_err::os::unix::fs::OpenOptionsExt;
     use rustix::fs::OFlags;
 
-    let flags = if session.caller.is_person() { OFlags::empty() } else { OFlags::NOFOLLOW | OFlags::NONBLOCK };
+    let flags =
+        if session.caller.is_person() { OFlags::empty() } else { OFlags::NOFOLLOW | OFlags::NONBLOCK };
     fs_err::OpenOptions::new().read(true).custom_flags(flags.bits().cast_signed()).open(path)
 }

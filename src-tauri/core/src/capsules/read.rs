@@ -79,7 +79,9 @@ pub(super) fn fetch_many(session: &Session, args: FetchCapsules) -> Result<Capsu
             session.check_cancelled()?;
             match address.find(db, Among::including_deleted(args.include_deleted)) {
                 Ok(stored) => fetched.items.push(stored.summary(args.include_text != Some(false))),
-                Err(Error { code, message, .. }) => fetched.errors.push(FetchFailure { address, code, message }),
+                Err(Error { code, message, .. }) => {
+                    fetched.errors.push(FetchFailure { address, code, message })
+                }
             }
         }
         Ok(fetched)

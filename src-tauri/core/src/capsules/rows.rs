@@ -84,7 +84,8 @@ pub(super) fn active_by_name(db: &Connection, workspace: &str, name: &str) -> Re
 }
 
 pub(super) fn deleted_by_name(db: &Connection, workspace: &str, name: &str) -> Result<Option<Stored>> {
-    let named = "workspace_norm = ? AND name_norm = ? AND deleted_at IS NOT NULL ORDER BY position DESC LIMIT 1";
+    let named =
+        "workspace_norm = ? AND name_norm = ? AND deleted_at IS NOT NULL ORDER BY position DESC LIMIT 1";
     one(db, named, [workspace, name])
 }
 
@@ -139,7 +140,8 @@ impl Writer<'_> {
     }
 
     fn position_after(&self, from: i64, below: i64) -> Result<i64> {
-        let sql = "SELECT position + 1 FROM capsules WHERE position >= ? AND position < ? ORDER BY position DESC";
+        let sql =
+            "SELECT position + 1 FROM capsules WHERE position >= ? AND position < ? ORDER BY position DESC";
         Ok(self.db.first(sql, [from, below], |row| row.get(0))?.unwrap_or(from))
     }
 
@@ -165,7 +167,8 @@ impl Writer<'_> {
             created_at, updated_at, deleted_at,
         ];
         let marks = "?, ".repeat(state.len());
-        let current = format!("({}, workspace_norm, name_norm, position)", COLUMNS.trim_start_matches("key, "));
+        let current =
+            format!("({}, workspace_norm, name_norm, position)", COLUMNS.trim_start_matches("key, "));
         let key = if let Some(old) = old {
             let sql = format!("UPDATE capsules SET {current} = ({marks}?, ?, ?) WHERE key = ?");
             db.run(&sql, &*[state, params![workspace_norm, name_norm, position, old.key]].concat())?;

@@ -38,6 +38,8 @@ impl CapsuleSettings {
     }
 
     pub fn offers(&self, tool: &str) -> bool {
-        !self.disabled_tools.iter().any(|disabled| disabled == tool || disabled == "capsule")
+        let is_disabled =
+            self.disabled_tools.iter().any(|disabled| disabled == tool || disabled == "capsule");
+        !(is_disabled && super::is_tool(tool))
     }
 }

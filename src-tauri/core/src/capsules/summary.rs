@@ -75,7 +75,9 @@ pub struct Pagination {
 impl Stored {
     pub fn fetch_key(&self) -> FetchKey {
         match self.capsule.name.clone() {
-            Some(moss_capsule) => FetchKey::Named { moss_capsule, moss_workspace: self.capsule.workspace.clone() },
+            Some(moss_capsule) => {
+                FetchKey::Named { moss_capsule, moss_workspace: self.capsule.workspace.clone() }
+            }
             None => FetchKey::Unnamed { moss_id: self.capsule.id.clone() },
         }
     }

@@ -98,12 +98,14 @@ pub struct CapsuleDeleted {
 impl CapsuleLabels {
     pub(super) fn is_empty(&self) -> bool {
         let CapsuleRun { run_id, phase, role } = &self.run;
-        self.tags.is_none() && [&self.title, &self.source, run_id, phase, role].iter().all(|field| field.is_none())
+        self.tags.is_none()
+            && [&self.title, &self.source, run_id, phase, role].iter().all(|field| field.is_none())
     }
 
     /// Omitted labels stay as they are; a blank run id, phase or role is cleared.
     pub(super) fn apply(self, capsule: Capsule) -> Result<Capsule> {
-        let run_field = |new: Option<String>, old| new.map_or(old, |new| filled(Some(&new)).map(str::to_owned));
+        let run_field =
+            |new: Option<String>, old| new.map_or(old, |new| filled(Some(&new)).map(str::to_owned));
         let capsule = Capsule {
             title: self.title.or(capsule.title),
             tags: self.tags.unwrap_or(capsule.tags),
@@ -143,7 +145,9 @@ pub(super) fn store(session: &Session, args: StoreCapsule) -> Result<CapsuleSave
                 let Capsule { id, workspace, name, created_at, .. } = old.capsule.clone();
                 writer.save(Some(old), Capsule { id, workspace, name, created_at, ..new }, "replaced")
             }
-            None => writer.save(None, Capsule { id: rows::new_id(), created_at: writer.now, ..new }, "created"),
+            None => {
+                writer.save(None, Capsule { id: rows::new_id(), created_at: writer.now, ..new }, "created")
+            }
         };
         Ok(stored?.saved())
     })
@@ -171,7 +175,8 @@ pub(super) fn update(session: &Session, args: UpdateCapsule) -> Result<CapsuleSa
 pub(super) fn append(session: &Session, args: AppendToCapsule) -> Result<CapsuleAppended> {
     args.address.parse()?;
     for (name, value) in [("section", &args.section), ("content", &args.content)] {
-        filled(Some(value)).ok_or_else(|| Error::invalid(format!("{name} is required and must not be blank")))?;
+        filled(Some(value))
+            .ok_or_else(|| Error::invalid(format!("{name} is required and must not be blank")))?;
     }
     let max_chars = CapsuleSettings::load(session)?.max_chars;
     rows::transact(session, |writer| {

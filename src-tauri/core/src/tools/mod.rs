@@ -17,6 +17,7 @@ const MOST_LISTED: usize = 80;
 const SUBJECTS: &[&[BuiltIn]] = &[
     discovery::TOOLS,
     crate::caps::TOOLS,
+    crate::capsules::TOOLS,
     crate::authoring::TOOLS,
     crate::proposals::tools::TOOLS,
 ];
@@ -92,7 +93,8 @@ impl Session {
     pub fn list_tools(&self) -> Result<Vec<Listing>> {
         library::refresh(&self.deck)?;
         let catalog = catalog::current(self)?;
-        let own = built_in().map(|tool| Listing {
+        let capsules = crate::capsules::CapsuleSettings::load(self).unwrap_or_default();
+        let own = built_in().filter(|tool| capsules.offers(tool.name)).map(|tool| Listing {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: (tool.schema)(),

@@ -14,7 +14,7 @@ pub use query::Query;
 pub use reading::as_markdown;
 pub use record::{BadRecord, Capsule, export_header};
 pub use sections::{REQUIRED, Section, missing_sections, sections, template};
-pub use snippet::Highlighter;
+pub use snippet::{Highlighter, snippet_runs};
 
 /// The form in which workspaces and names are compared.
 pub fn normalise(name: &str) -> String {

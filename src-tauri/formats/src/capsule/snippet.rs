@@ -14,6 +14,9 @@ const MAX_WORDS: usize = 64;
 const MAX_BYTES: usize = 300;
 /// How much is shown before the first match.
 const LEAD_BYTES: usize = 40;
+/// `&` comes last, so that unescaping in this order is right.
+const ESCAPES: [(char, &str); 5] =
+    [('<', "&lt;"), ('>', "&gt;"), ('"', "&#34;"), ('\'', "&#39;"), ('&', "&amp;")];
 
 pub struct Highlighter {
     /// Each term's folded words, and whether the last is a prefix.
@@ -68,6 +71,17 @@ impl Highlighter {
         }
         hits
     }
+}
+
+/// A snippet's plain text in pieces, each with whether it is a match.
+pub fn snippet_runs(snippet: &str) -> impl Iterator<Item = (String, bool)> {
+    let unescape = |run: &str| {
+        ESCAPES.iter().fold(run.to_owned(), |run, (plain, escaped)| run.replace(escaped, &plain.to_string()))
+    };
+    snippet.split("</b>").flat_map(move |piece| {
+        let (before, marked) = piece.split_once("<b>").unwrap_or((piece, ""));
+        [(unescape(before), false), (unescape(marked), true)]
+    })
 }
 
 /// Splits and folds as the index does: case and accents are ignored.
@@ -125,13 +139,9 @@ fn cut(text: &str, words: &[Word], hits: &[Hit]) -> String {
             is_bold = !is_bold;
             html.push_str(if is_bold { "<b>" } else { "</b>" });
         }
-        match c {
-            '<' => html.push_str("&lt;"),
-            '>' => html.push_str("&gt;"),
-            '&' => html.push_str("&amp;"),
-            '"' => html.push_str("&#34;"),
-            '\'' => html.push_str("&#39;"),
-            _ => html.push(c),
+        match ESCAPES.iter().find(|(plain, _)| *plain == c) {
+            Some((_, escaped)) => html.push_str(escaped),
+            None => html.push(c),
         }
         end += c.len_utf8();
     }

@@ -174,6 +174,8 @@ fn snippets_mark_matches_and_escape_the_rest() {
         snippet("cafe auth* NOT x", "<i>Café</i> & authors x"),
         "&lt;i&gt;<b>Café</b>&lt;/i&gt; &amp; <b>authors</b> x"
     );
+    let runs: Vec<_> = snippet_runs(&snippet("y", "<b>&lt; y")).filter(|(run, _)| !run.is_empty()).collect();
+    assert_eq!(runs, [("<b>&lt; ".into(), false), ("y".into(), true)]);
     assert_eq!(snippet("auth.ts", "auth in src/auth.ts"), "auth in src/<b>auth.ts</b>");
     assert_eq!(snippet("认证", "我们用JWT认证用户"), "我们用JWT<b>认证</b>用户");
 }
