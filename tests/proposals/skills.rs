@@ -46,7 +46,11 @@ fn a_faulty_save_says_what_to_change_and_proposes_nothing() {
     let cases = [
         ("skill_create", json!({"skill_md": "No frontmatter"}), "frontmatter"),
         ("skill_create", json!({"skill_md": skill_text("Taken", "")}), "skill_edit"),
-        ("skill_create", json!({"skill_md": sound, "plugin_code": "export default {"}), "SyntaxError"),
+        (
+            "skill_create",
+            json!({"skill_md": sound, "plugin_code": "export default {"}),
+            "could not be loaded",
+        ),
         (
             "skill_create",
             json!({"skill_md": sound, "extra_files": [{"path": "../out", "content": ""}]}),

@@ -128,7 +128,9 @@ impl Database {
         db.busy_timeout(Duration::from_secs(60))?;
         db.set_prepared_statement_cache_capacity(64);
         db.pragma_update(None, "synchronous", if self.layout.durable { "FULL" } else { "OFF" })?;
-        db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 4194304")?;
+        db.execute_batch(
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 4194304",
+        )?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
         Ok((db, version as usize))
     }

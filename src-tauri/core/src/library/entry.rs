@@ -73,6 +73,18 @@ impl Entry {
             (Some(serving), _) => serving.clone(),
             (None, broken) => broken.map_or_else(|| versions::put(db, b""), |node| Ok(node.hash.clone()))?,
         };
+        // The last good version must not be completed with the broken file.
+        if self.problem.is_some()
+            && history::latest(db, &self.id)?.is_some_and(|last| last.content.tree.is_none())
+        {
+            let good = tree.clone().with_definition(file, &definition).save(db)?;
+            history::observe(
+                db,
+                &self.id,
+                &self.spot,
+                &Content { definition: definition.clone(), tree: Some(good) },
+            )?;
+        }
         // A broken file is kept as it is. A sound one may be a link, or named in another letter case.
         let is_plain = tree.0.get(file).is_some_and(|node| node.mode != versions::Mode::Link);
         let tree =

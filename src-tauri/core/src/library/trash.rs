@@ -101,7 +101,10 @@ impl Change<'_> {
             first.effects.extend(effect);
         }
         self.carry_out(steps)?;
-        entries.iter().for_each(|entry| self.deck.runner.retire(entry.id.as_str()));
+        entries
+            .iter()
+            .filter(|entry| !entry.duplicate)
+            .for_each(|entry| crate::run::forget(self.deck, &entry.id));
         Ok(removed)
     }
 }
@@ -254,7 +257,9 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
         let kept: std::collections::HashSet<Id> = items(deck)?.iter().map(Item::capability).collect();
         for id in doomed.iter().map(Item::capability).filter(|id| !kept.contains(id)) {
             if history::latest(db, &id)?.is_some_and(|last| last.cause == Cause::Remove) {
-                db.run("DELETE FROM history WHERE capability = ?", [id])?;
+                db.run("DELETE FROM history WHERE capability = ?", [&id])?;
+                let pending = Json(crate::proposals::Status::Pending);
+                db.run("DELETE FROM proposals WHERE capability = ? AND status != ?", (id, pending))?;
             }
         }
         versions::collect_garbage(db)

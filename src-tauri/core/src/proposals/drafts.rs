@@ -132,11 +132,8 @@ impl WorkingCopy {
 /// Ends a decided proposal's workers, and deletes its scratch data and copies.
 pub(super) fn discard(deck: &Deck, proposal: i64) {
     let id = identity(proposal);
-    deck.runner.retire(id.as_str());
-    let cached = ["code", "packages"].map(|folder| deck.home.cache().join(folder).join(id.folder_name()));
-    for folder in cached.iter().chain([&deck.home.data_dir(&id)]) {
-        if let Err(error) = files::remove_tree(folder) {
-            tracing::warn!("a draft's scratch files remain: {error}");
-        }
+    crate::run::forget(deck, &id);
+    if let Err(error) = files::remove_tree(&deck.home.data_dir(&id)) {
+        tracing::warn!("a draft's scratch data remains: {error}");
     }
 }

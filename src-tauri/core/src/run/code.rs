@@ -116,3 +116,13 @@ pub(crate) fn readable_folder(deck: &Deck, entry: &Entry) -> Result<PathBuf> {
         None => Ok(entry.spot.path(&deck.home)),
     }
 }
+
+/// Ends this process's workers for a capability that is gone, and deletes its copies and packages.
+pub(crate) fn forget(deck: &Deck, id: &Id) {
+    deck.runner.retire(id.as_str());
+    for cached in ["code", "packages"] {
+        if let Err(error) = files::remove_tree(&deck.home.cache().join(cached).join(id.folder_name())) {
+            tracing::warn!("unused files remain in the cache: {error}");
+        }
+    }
+}

@@ -16,7 +16,7 @@ use std::time::Instant;
 
 pub(crate) use arguments::Parsed;
 pub use catalog::OfferedTool;
-pub(crate) use code::{Cache, Code, readable_folder};
+pub(crate) use code::{Cache, Code, forget, readable_folder};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 pub(crate) use skills_tools::reads_only;
