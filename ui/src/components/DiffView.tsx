@@ -20,13 +20,13 @@ const layouts = [
 const OPEN_FILES = 8;
 const LINES_AT_ONCE = 600;
 
-export function DiffView({ files }: { files: readonly FileDiff[] }) {
+export function DiffView({ files, unit = "file" }: { files: readonly FileDiff[]; unit?: string }) {
   const layout = usePreferences((preferences) => preferences.diffLayout);
-  if (files.length === 0) return <p className="soft">No file differs.</p>;
+  if (files.length === 0) return <p className="soft">No {unit} differs.</p>;
   return (
     <div className="stack">
       <div className="row">
-        <span className="grow soft">{count(files.length, "file")} changed</span>
+        <span className="grow soft">{count(files.length, unit)} changed</span>
         <Segmented
           label="Diff layout"
           value={layout}

@@ -5,6 +5,7 @@ import {
   type LucideIcon,
   Monitor,
   Moon,
+  Pill,
   RefreshCw,
   Search,
   Sun,
@@ -14,6 +15,7 @@ import {
 import { useEffect } from "react";
 import { tinykeys } from "tinykeys";
 import { undoLast } from "../components";
+import { newCapsule } from "../screens/capsules/drafts";
 import { openImport } from "../screens/import/flow";
 import { resync } from "../screens/library/actions";
 import { openTrash } from "../screens/library/view";
@@ -38,6 +40,7 @@ export const actions: Action[] = [
   { label: "Resync the library", icon: RefreshCw, run: resync, shortcut: shortcuts.resync },
   { label: "Search this screen", icon: Search, run: focusSearch, shortcut: shortcuts.search },
   { label: "Undo the last change", icon: Undo2, run: undoLast, shortcut: shortcuts.undo },
+  { label: "New capsule", icon: Pill, run: newCapsule },
   { label: "Open the trash", icon: Trash2, run: openTrash },
   { label: "Use the light theme", icon: Sun, run: setTheme("light") },
   { label: "Use the dark theme", icon: Moon, run: setTheme("dark") },

@@ -1,8 +1,9 @@
 // The sidebar, one line per screen. The palette and the shortcuts follow from it.
 
-import { Activity, LibraryBig, type LucideIcon, Settings } from "lucide-react";
+import { Activity, LibraryBig, type LucideIcon, Pill, Settings } from "lucide-react";
 import type { ComponentType } from "react";
 import { ActivityScreen } from "../screens/activity/ActivityScreen";
+import { CapsulesScreen } from "../screens/capsules/CapsulesScreen";
 import { LibraryScreen } from "../screens/library/LibraryScreen";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
 
@@ -17,6 +18,7 @@ export type Screen = {
 
 export const screens: Screen[] = [
   { id: "library", label: "Library", icon: LibraryBig, View: LibraryScreen },
+  { id: "capsules", label: "Capsules", icon: Pill, View: CapsulesScreen },
   { id: "activity", label: "Activity", icon: Activity, View: ActivityScreen },
   { id: "settings", label: "Settings", icon: Settings, View: SettingsScreen },
 ];

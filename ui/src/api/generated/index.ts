@@ -1,5 +1,11 @@
 // Generated from the core's commands by `UPDATE_TYPES=1 cargo test`. Do not edit.
 
+export type Accept = { id: number, 
+/**
+ * The `fingerprint` of the review that the person saw. By default the one last printed in a terminal.
+ */
+seen?: string, };
+
 export type AccessOverview = { grants: Array<GrantView>, 
 /**
  * What it declares, and project access: the switches to offer.
@@ -30,7 +36,7 @@ at: number, event: ActivityEvent, capability: string,
 /**
  * The capability's path, which `allow` accepts as its name.
  */
-path: string | null, tool: string, caller: string, args: JsonValue, success: boolean, output: string, error: string | null, 
+path: string | null, draft: Draft | null, tool: string, caller: string, args: JsonValue, success: boolean, output: string, error: string | null, 
 /**
  * What the code printed.
  */
@@ -40,6 +46,12 @@ log: string, duration_ms: number,
  */
 wanted: Array<Grant>, };
 
+export type AdoptMoss = { 
+/**
+ * A `moss.db` or its folder; by default `~/.moss`.
+ */
+path?: string, };
+
 export type Allow = { name: string, grants: Array<Grant>, 
 /**
  * The `version` of changed code that the person has looked at: it may use what earlier code was given.
@@ -48,17 +60,133 @@ reviewed?: string, };
 
 export type Answer = { id: string, choice: string, };
 
+export type AppendToCapsule = { 
+/**
+ * The heading's text, such as Decisions
+ */
+section: string, content: string, expected_revision?: number, id?: string, workspace?: string, name?: string, };
+
+export type BadLine = { line: number, id?: string, name?: string, code: string, message: string, };
+
 export type Blob = { base64: string, capability?: string, key: string, };
 
 export type BlobKey = { capability?: string, key: string, };
 
+export type BrowseCapsules = { query?: string, trash?: boolean, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
+
 export type BrowseTable = { name: string, view: TableView, offset: number, limit: number, };
+
+export type BundleFormat = "markdown" | "json";
 
 export type CapDetail = { version: number, tags: Array<string>, tested: boolean, auto_active: boolean, project: string | null, scripts: Array<ScriptDetail>, actions: Array<ActionDetail>, needs_setup: boolean, };
 
-export type Cause = "import" | "found" | "edit" | "restore" | "remove";
+export type CapsuleAddress = { id?: string, workspace?: string, name?: string, };
+
+export type CapsuleAppended = { id: string, fetch_key?: FetchKey, section_hit: string, replaced: boolean, revision: number, };
+
+export type CapsuleBundle = { bundle_text: string, bundle_chars: number, parts_count: number, stored?: CapsuleSaved, };
+
+export type CapsuleCheck = { chars: number, max_chars: number, tokens_estimate: number, missing_sections: Array<string>, };
+
+export type CapsuleDeleted = { deleted: boolean, id: string, revision: number, };
+
+export type CapsuleFacet = { name: string, count: number, };
+
+/**
+ * What the active capsules can be narrowed by.
+ */
+export type CapsuleFacets = { workspaces: Array<CapsuleFacet>, tags: Array<CapsuleFacet>, 
+/**
+ * The most recent first.
+ */
+runs: Array<CapsuleFacet>, active: number, deleted: number, };
+
+export type CapsuleFilter = { workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, };
+
+export type CapsuleHistory = { items: Array<CapsuleRevision>, pagination: Pagination, sort: string, };
+
+export type CapsuleImportMode = "error" | "replace" | "rename";
+
+export type CapsuleList = { items: Array<CapsuleSummary>, pagination: Pagination, sort: string, };
+
+export type CapsuleMerge = { text: string, 
+/**
+ * The revision that `text` now builds on.
+ */
+revision: number, 
+/**
+ * Both sides rewrote the same lines, and both versions are in `text`.
+ */
+needs_review: boolean, };
+
+export type CapsuleRevision = { 
+/**
+ * Such as "created" or "appended to Decisions".
+ */
+change: string, author: string, id: string, workspace: string, workspace_norm: string, name?: string, name_norm?: string, title?: string, 
+/**
+ * Only where it was asked for; never in a list.
+ */
+capsule_text?: string, capsule_chars: number, tokens_estimate: number, tags?: Array<string>, source?: string, run_id?: string, phase?: string, role?: string, created_at: number, updated_at: number, deleted_at?: number, revision: number, fetch_key: FetchKey, 
+/**
+ * In search results: escaped HTML, with `<b>` round the matches.
+ */
+snippet?: string, };
+
+export type CapsuleSaved = { id: string, fetch_key: FetchKey, revision: number, };
+
+export type CapsuleStoreMode = "error" | "replace";
+
+export type CapsuleSummary = { id: string, workspace: string, workspace_norm: string, name?: string, name_norm?: string, title?: string, 
+/**
+ * Only where it was asked for; never in a list.
+ */
+capsule_text?: string, capsule_chars: number, tokens_estimate: number, tags?: Array<string>, source?: string, run_id?: string, phase?: string, role?: string, created_at: number, updated_at: number, deleted_at?: number, revision: number, fetch_key: FetchKey, 
+/**
+ * In search results: escaped HTML, with `<b>` round the matches.
+ */
+snippet?: string, };
+
+export type CapsuleView = { capsule: CapsuleSummary, html: string, sections: Array<string>, missing_sections: Array<string>, };
+
+export type CapsulesDeleted = { deleted: number, message: string, };
+
+export type CapsulesExported = { path: string, count: number, exported_at: number, };
+
+export type CapsulesFetched = { items: Array<CapsuleSummary>, errors: Array<FetchFailure>, };
+
+export type CapsulesImported = { imported: number, 
+/**
+ * With `restore_deleted`: active capsules that the store already has as they are.
+ */
+skipped: number, 
+/**
+ * Of those imported, how many are in the trash.
+ */
+kept_deleted: number, 
+/**
+ * Of those imported, how many were deleted and are now active.
+ */
+restored: number, errors: Array<BadLine>, message: string, };
+
+export type CapsulesPurged = { purged: number, message: string, };
+
+export type CapsulesUpdated = { updated: number, message: string, };
+
+export type Cause = "import" | "found" | "edit" | "accept" | "agent" | "restore" | "remove";
+
+/**
+ * `before` is `null` for something new, and `after` for something dropped.
+ */
+export type ChangeNote = { 
+/**
+ * Such as `Tool` or `Host`.
+ */
+subject: string, name: string, before: string | null, after: string | null, };
 
 export type Check = { path: string, };
+
+export type CheckCapsule = { text: string, };
 
 export type Choice = { id: string, label: string, };
 
@@ -73,6 +201,14 @@ export type Compare = { name: string, from: number, to: number, };
 export type Completed = { result: string, };
 
 export type Completion = { system?: string, prompt: string, };
+
+export type ComposeCapsules = { items: Array<CapsuleAddress>, format?: BundleFormat, 
+/**
+ * Only these sections of each
+ */
+sections?: Array<string>, store_as?: StoreBundleAs, };
+
+export type DeleteCapsule = { expected_revision?: number, id?: string, workspace?: string, name?: string, };
 
 export type Detail = { body: string, 
 /**
@@ -112,6 +248,16 @@ data_dir: string,
  */
 unreviewed: Unreviewed | null, };
 
+export type DiffCapsule = { 
+/**
+ * By default the revision before `to`.
+ */
+from?: number, 
+/**
+ * By default the current revision.
+ */
+to?: number, id?: string, workspace?: string, name?: string, };
+
 /**
  * An added line has no `old` number, a removed one no `new`.
  */
@@ -120,6 +266,18 @@ export type DiffLine = { old: number | null, new: number | null,
  * Without its final `\n`; a `\r` stays.
  */
 text: string, };
+
+export type Draft = { proposal: number, tree: string, };
+
+export type EditProposal = { id: number, 
+/**
+ * The `fingerprint` of the review that the edit started from.
+ */
+seen?: string, file: string, 
+/**
+ * `null` deletes the file. Saving a file without conflict markers settles its conflict.
+ */
+content: string | null, };
 
 export type Enforcement = { 
 /**
@@ -133,9 +291,41 @@ private_tmp: boolean, layers: Array<string>, caveats: Array<string>, };
 
 export type Example = { name: string, description: string, };
 
+export type ExportCapsules = { 
+/**
+ * Default: a new file in the exports folder
+ */
+path?: string, workspace?: string, include_deleted?: boolean, };
+
 export type ExportRows = { name: string, source: RowSource, file: string, };
 
 export type Exported = { rows: number, secrets_left_out: number, };
+
+export type FetchCapsule = { 
+/**
+ * Default true
+ */
+include_text?: boolean, include_deleted?: boolean, 
+/**
+ * An earlier revision
+ */
+revision?: number, id?: string, workspace?: string, name?: string, };
+
+export type FetchCapsules = { items: Array<CapsuleAddress>, 
+/**
+ * Default true
+ */
+include_text?: boolean, include_deleted?: boolean, };
+
+export type FetchFailure = { ref: CapsuleAddress, code: string, message: string, };
+
+export type FetchKey = { moss_capsule: string, moss_workspace: string, } | { moss_id: string, };
+
+export type FetchLatest = { workspace?: string, 
+/**
+ * Default false
+ */
+include_text?: boolean, include_deleted?: boolean, run_id?: string, phase?: string, role?: string, };
 
 export type FileContent = { file: string, size: number, 
 /**
@@ -185,6 +375,16 @@ replace?: boolean,
  */
 only?: Array<string>, };
 
+export type ImportCapsules = { path: string, 
+/**
+ * When an id or name is taken; default error
+ */
+mode?: CapsuleImportMode, 
+/**
+ * Bring deleted capsules back as active
+ */
+restore_deleted?: boolean, };
+
 export type ImportExamples = { 
 /**
  * By default coin-flip, dice-roller and color-mixer.
@@ -203,11 +403,15 @@ path: string,
  */
 source: string, warnings: Array<string>, replaces: boolean, preview?: Preview, };
 
+export type InventoryCapsules = { include_deleted?: boolean, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KeySource = "none" | "stored" | "environment";
 
 export type Kind = "skill" | "cap";
+
+export type LatestCapsule = { item: CapsuleSummary | null, };
 
 /**
  * Ordered from the mildest to the strictest.
@@ -216,9 +420,33 @@ export type Level = "warn" | "confirm" | "block";
 
 export type List = { kind?: Kind, };
 
+export type ListCapsules = { workspace?: string, include_deleted?: boolean, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
+
+export type ListProposals = { status?: ProposalStatus, };
+
+export type ListRevisions = { id?: string, workspace?: string, name?: string, limit?: number, offset?: number, };
+
 export type Match = { message: string, };
 
+export type MergeCapsule = { 
+/**
+ * The revision that the edit started from.
+ */
+base_revision: number, text: string, id?: string, workspace?: string, name?: string, };
+
 export type ModelSettings = { url: string, name: string, key: KeySource, };
+
+export type MossAdopted = { adopted: number, updated: number, skipped: number, 
+/**
+ * The new names of capsules whose own was taken here.
+ */
+renamed: Array<string>, 
+/**
+ * The settings carried over from Moss's `config.json`.
+ */
+settings: Array<string>, message: string, };
+
+export type MossOffer = { path: string, count: number, };
 
 /**
  * A capability: `NAME`, `KIND:NAME`, or its path.
@@ -248,6 +476,8 @@ export type Origin = "official" | "unknown";
 
 export type Outcome = { success: boolean, output: string, error: string | null, images?: Array<Image>, exit_code?: number, };
 
+export type Pagination = { limit: number, offset: number, has_more: boolean, total: number, };
+
 export type Pattern = { 
 /**
  * A JavaScript regular expression, matched ignoring case.
@@ -276,13 +506,58 @@ total: number, };
 
 export type Project = { path: string, };
 
+export type Proposal = { id: number, name: string, kind: Kind, status: ProposalStatus, action: ProposalAction, origin: ProposalOrigin, proposer: string, reason: string, 
+/**
+ * The project that the proposer worked in.
+ */
+project: string | null, 
+/**
+ * Files to settle before it can be accepted.
+ */
+conflicts: Array<string>, 
+/**
+ * What the person said in rejecting it.
+ */
+note: string | null, 
+/**
+ * Unix seconds.
+ */
+created_at: number, updated_at: number, };
+
+export type ProposalAction = "create" | "change" | "remove";
+
+export type ProposalFile = { id: number, file: string, };
+
+export type ProposalId = { id: number, };
+
+/**
+ * Why it exists, with whatever accepting it must also record.
+ */
+export type ProposalOrigin = { "type": "agent" };
+
+export type ProposalStatus = "pending" | "accepted" | "rejected";
+
+export type PurgeCapsules = { workspace?: string, 
+/**
+ * Days since deletion
+ */
+older_than_days?: number, 
+/**
+ * Only this one
+ */
+id?: string, };
+
 export type QueryTables = { sql: string, 
 /**
  * The values of its `?` placeholders.
  */
 args?: JsonValue, limit?: number, };
 
-export type Question = { id: string, capability: string, caller: string, title: string, detail: string, diff: Array<FileDiff>, 
+export type Question = { id: string, capability: string, 
+/**
+ * The proposal, when it is a draft that asks.
+ */
+draft: number | null, caller: string, title: string, detail: string, diff: Array<FileDiff>, 
 /**
  * The narrowest yes comes first; the last is always `no`.
  */
@@ -312,15 +587,67 @@ cause: string,
  */
 replaceable: boolean, preview?: Preview, };
 
+export type Reject = { id: number, 
+/**
+ * For the agent to read.
+ */
+note?: string, };
+
 export type Remove = { names: Array<string>, };
 
 export type RemoveSecret = { name: string, key: string, };
+
+export type RenameCapsule = { new_name?: string, new_workspace?: string, expected_revision?: number, id?: string, workspace?: string, name?: string, };
 
 export type Restore = { name: string, 
 /**
  * By default what was removed or, for an installed capability, the version before this one.
  */
 version?: number, };
+
+export type RestoreCapsule = { revision?: number, 
+/**
+ * For when its name has been reused
+ */
+new_name?: string, expected_revision?: number, id?: string, workspace?: string, name?: string, };
+
+export type Review = { 
+/**
+ * Pass it back as `seen`.
+ */
+fingerprint: string, description: string, diff: Array<FileDiff>, changes: Array<ChangeNote>, 
+/**
+ * What the new code would hold at once. Each completes "It can …".
+ */
+grants: Array<string>, 
+/**
+ * Why it cannot be accepted before it is refreshed.
+ */
+stale: string | null, warnings: Array<string>, files: Array<string>, tools: Array<Tool>, 
+/**
+ * The draft's runs, newest first.
+ */
+runs: Array<ActivityRecord>, 
+/**
+ * A tool succeeded with exactly these files.
+ */
+tested: boolean, id: number, name: string, kind: Kind, status: ProposalStatus, action: ProposalAction, origin: ProposalOrigin, proposer: string, reason: string, 
+/**
+ * The project that the proposer worked in.
+ */
+project: string | null, 
+/**
+ * Files to settle before it can be accepted.
+ */
+conflicts: Array<string>, 
+/**
+ * What the person said in rejecting it.
+ */
+note: string | null, 
+/**
+ * Unix seconds.
+ */
+created_at: number, updated_at: number, };
 
 export type Revoke = { name: string, grants: Array<Grant>, };
 
@@ -360,6 +687,12 @@ export type ScriptRuntime = "repl" | "bash";
 
 export type Search = { query: string, limit?: number, };
 
+export type SearchCapsules = { 
+/**
+ * Words, "phrases", prefix*, AND, OR, NOT
+ */
+query: string, include_deleted?: boolean, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
+
 export type Secret = { key: string, in_keychain: boolean, };
 
 export type SetAutoActive = { name: string, auto_active: boolean, };
@@ -379,6 +712,22 @@ export type SetSecret = { name: string,
 key: string, value: string, };
 
 export type StoreAction = "create_table" | "upsert" | "query" | "delete" | "list_tables" | "claim_and_read";
+
+export type StoreBundleAs = { name: string, workspace?: string, mode?: CapsuleStoreMode, };
+
+export type StoreCapsule = { capsule_text: string, workspace?: string, 
+/**
+ * Unique in its workspace; omit for an unnamed capsule
+ */
+name?: string, 
+/**
+ * When the name is taken; default error
+ */
+mode?: CapsuleStoreMode, 
+/**
+ * Skip the section check
+ */
+allow_thin?: boolean, expected_revision?: number, title?: string, tags?: Array<string>, source?: string, run_id?: string, phase?: string, role?: string, };
 
 export type StoreRequest = { 
 /**
@@ -469,7 +818,7 @@ schema: JsonValue,
  */
 required: Array<string>, };
 
-export type Topic = "library" | "access" | "activity" | "questions" | "settings" | "store" | "capsules";
+export type Topic = "library" | "access" | "activity" | "questions" | "proposals" | "settings" | "store" | "capsules";
 
 export type TrashIds = { ids: Array<string>, };
 
@@ -497,11 +846,21 @@ hidden_by: string | null,
  */
 built_in: boolean, };
 
+export type TryProposal = { id: number, tool: string, args: { [key in string]: JsonValue }, };
+
 export type Unreviewed = { 
 /**
  * Pass it to `allow` as `reviewed`.
  */
 version: string, diff: Array<FileDiff>, };
+
+export type UpdateCapsule = { capsule_text?: string, allow_thin?: boolean, 
+/**
+ * Fail with CONFLICT if the capsule changed since this revision
+ */
+expected_revision?: number, id?: string, workspace?: string, name?: string, title?: string, tags?: Array<string>, source?: string, run_id?: string, phase?: string, role?: string, };
+
+export type UpdateCapsules = { set_phase?: string, set_role?: string, set_tags?: Array<string>, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, };
 
 export type Version = { version: number, cause: Cause, 
 /**
@@ -540,6 +899,14 @@ export type Commands = {
   set_secret: { args: SetSecret; output: AccessOverview };
   remove_secret: { args: RemoveSecret; output: AccessOverview };
   enforcement: { args: Nothing; output: Enforcement };
+  proposals: { args: ListProposals; output: Array<Proposal> };
+  proposal: { args: ProposalId; output: Review };
+  accept_proposal: { args: Accept; output: Proposal };
+  reject_proposal: { args: Reject; output: Proposal };
+  refresh_proposal: { args: ProposalId; output: Review };
+  proposal_file: { args: ProposalFile; output: string };
+  edit_proposal: { args: EditProposal; output: Review };
+  try_proposal: { args: TryProposal; output: Outcome };
   questions: { args: Nothing; output: Array<Question> };
   answer: { args: Answer; output: null };
   cap_detail: { args: Named; output: CapDetail };
@@ -561,4 +928,33 @@ export type Commands = {
   test_model: { args: Nothing; output: string };
   llm_complete: { args: Completion; output: Completed };
   runs: { args: Runs; output: Array<ActivityRecord> };
+  capsule_store: { args: StoreCapsule; output: CapsuleSaved };
+  capsule_update: { args: UpdateCapsule; output: CapsuleSaved };
+  capsule_append: { args: AppendToCapsule; output: CapsuleAppended };
+  capsule_delete: { args: DeleteCapsule; output: CapsuleDeleted };
+  capsule_fetch: { args: FetchCapsule; output: CapsuleSummary };
+  capsule_fetch_many: { args: FetchCapsules; output: CapsulesFetched };
+  capsule_latest: { args: FetchLatest; output: LatestCapsule };
+  capsule_list: { args: ListCapsules; output: CapsuleList };
+  capsule_inventory: { args: InventoryCapsules; output: CapsuleList };
+  capsule_search: { args: SearchCapsules; output: CapsuleList };
+  capsule_compose: { args: ComposeCapsules; output: CapsuleBundle };
+  capsule_export: { args: ExportCapsules; output: CapsulesExported };
+  capsule_import: { args: ImportCapsules; output: CapsulesImported };
+  capsule_purge: { args: PurgeCapsules; output: CapsulesPurged };
+  capsule_bulk_delete: { args: CapsuleFilter; output: CapsulesDeleted };
+  capsule_bulk_update: { args: UpdateCapsules; output: CapsulesUpdated };
+  capsule_history: { args: ListRevisions; output: CapsuleHistory };
+  capsule_restore: { args: RestoreCapsule; output: CapsuleSaved };
+  capsule_rename: { args: RenameCapsule; output: CapsuleSaved };
+  capsule_diff: { args: DiffCapsule; output: Array<FileDiff> };
+  capsule_browse: { args: BrowseCapsules; output: CapsuleList };
+  capsule_facets: { args: Nothing; output: CapsuleFacets };
+  capsule_view: { args: CapsuleAddress; output: CapsuleView };
+  capsule_template: { args: Nothing; output: string };
+  capsule_check: { args: CheckCapsule; output: CapsuleCheck };
+  capsule_merge: { args: MergeCapsule; output: CapsuleMerge };
+  capsule_moss_offer: { args: Nothing; output: MossOffer | null };
+  capsule_decline_moss: { args: Nothing; output: null };
+  capsule_adopt_moss: { args: AdoptMoss; output: MossAdopted };
 };

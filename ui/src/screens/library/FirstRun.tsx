@@ -3,6 +3,7 @@
 import { Cable, FolderDown, ShieldCheck, Sparkles } from "lucide-react";
 import { Button, Card, CardRow } from "../../components";
 import { Logo } from "../../frame/Logo";
+import { MossOffer } from "../capsules/MossOffer";
 import { importExamples, openImport } from "../import/flow";
 
 export function FirstRun() {
@@ -19,6 +20,7 @@ export function FirstRun() {
           <ExamplesButton variant="primary" />
           <Button onClick={openImport}>Import your own…</Button>
         </div>
+        <MossOffer className="capsule-offer-first" />
         <Card>
           <CardRow
             icon={FolderDown}
