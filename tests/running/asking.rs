@@ -4,7 +4,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::mcp::Client;
-use crate::support::plugins::{EVALUATE, Site};
+use crate::support::plugins::{EVALUATE, Site, code};
 use crate::support::{Scratch, assert_holds, text};
 
 fn attended(scratch: &Scratch) -> Client {
@@ -84,4 +84,16 @@ fn a_terminal_is_asked() {
     assert_holds(&shown, &format!("Let net connect to {}?", site.address));
     assert_holds(&shown, "hello");
     assert_eq!(scratch.ok(&["show", "net"])["grants"][0]["grant"]["host"], site.address);
+}
+
+#[test]
+fn a_worker_that_was_granted_a_host_during_a_call_does_not_outlast_the_revocation() {
+    let (scratch, site) = (Scratch::new(), Site::saying("hello"));
+    scratch.plugin("net", "", EVALUATE);
+    let mut client = attended(&scratch);
+    let marking =
+        code(&format!("globalThis.connected = await fetch('http://{}/'); return 'ok'", site.address));
+    call_answering(&mut client, "net", marking, choosing("always")).unwrap();
+    scratch.ok(&["revoke", "net", "--host", &site.address]);
+    assert_eq!(client.call("net", code("return typeof globalThis.connected")).unwrap(), "undefined");
 }

@@ -1,8 +1,8 @@
 //! The core's side of one call: what the running code may reach and ask for.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use capdeck_runner::{Destination, Host};
 use parking_lot::Mutex;
@@ -27,6 +27,8 @@ pub(crate) struct CallHost {
     /// The `strict` profile: grants do not apply, and nobody is asked.
     pub strict: AtomicBool,
     pub cap: services::RunState,
+    /// The grants that the worker is keyed by.
+    pub launched_with: OnceLock<Grants>,
     report: Mutex<Report>,
     /// Held while the person is asked, so that one need makes one question. Lists what was refused.
     refused_hosts: Mutex<Vec<Destination>>,
@@ -44,7 +46,17 @@ impl CallHost {
         let mask =
             if secrets.is_empty() { code.mask.clone() } else { code.mask.with(secrets.values().cloned()) };
         let (cap, report, refused_hosts) = Default::default();
-        Ok(Arc::new(Self { session, code, secrets, mask, strict: false.into(), cap, report, refused_hosts }))
+        Ok(Arc::new(Self {
+            session,
+            code,
+            secrets,
+            mask,
+            strict: false.into(),
+            launched_with: OnceLock::new(),
+            cap,
+            report,
+            refused_hosts,
+        }))
     }
 
     /// Hides its secrets in activity, errors and prompts.
@@ -111,10 +123,15 @@ impl CallHost {
 
 impl Host for CallHost {
     fn may_connect(&self, destination: &Destination) -> bool {
-        self.connect(destination).unwrap_or_else(|denial| {
+        let is_allowed = self.connect(destination).unwrap_or_else(|denial| {
             self.deny(denial);
             false
-        })
+        });
+        // Its key does not show this grant, so a kept-alive connection would outlast a revocation.
+        if is_allowed && self.launched_with.get().is_some_and(|grants| !grants.may_connect(destination)) {
+            self.session.deck.runner.retire(self.code.entry.id.as_str());
+        }
+        is_allowed
     }
 
     fn connection_refused(&self, destination: &Destination, cause: &str) {

@@ -91,6 +91,7 @@ pub(super) fn prepare(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<
         // With its arrival in the key, a capability imported anew never meets its namesake's worker.
         access_key: serde_json::to_string(&(code.entry.arrival, &grants.0))?,
     };
+    host.launched_with.get_or_init(|| grants);
     Ok(Launch { spec, call: Call { tool: tool.into(), args, timeout, cancel: session.cancel.clone() } })
 }
 
