@@ -9,12 +9,15 @@ import { join } from 'node:path'
  * @property {string[]} [npm] Packages that its peer needs.
  * @property {number} [atLeast] The goal for the peer's time divided by ours.
  * @property {number} [megabytes] The goal for our peak memory.
+ * @property {number} [memoryShare] The goal for our peak memory divided by the peer's.
+ * @property {number} [runs] How many times the usual number of rounds, for a job so short that one round is noise.
  * @property {(bench: Bench) => {job: string, ours: Side, peer: Side}} prepare Writes the inputs; may be async.
  *
  * @typedef {object} Side
  * @property {string} [label] How the table names a peer.
  * @property {string[]} [command] What is timed.
- * @property {(home: string) => Promise<number>} [time] Instead of a command: does the job and gives its milliseconds.
+ * @property {string} [input] A file for the command's standard input.
+ * @property {(home: string, timing: Timing) => Promise<number>} [time] Instead of a command: does the job and gives its milliseconds.
  * @property {string} [home] Shared by every run. Without it, each run gets an empty one.
  * @property {(home: string) => void} [before] Runs before each run, untimed.
  * @property {(output: string, home: string) => void} [check] Throws unless the command did the work.
@@ -34,7 +37,7 @@ class Timing {
   }
 
   toString() {
-    const round = (time) => time.toFixed(time < 10 ? 1 : 0)
+    const round = (time) => time.toFixed(time < 1 ? 2 : time < 10 ? 1 : 0)
     const range = `${round(Math.min(...this.times))} to ${round(Math.max(...this.times))}`
     return `${round(this.median)} ms (${range})${this.megabytes ? `, ${this.megabytes} MB` : ''}`
   }
@@ -62,14 +65,14 @@ export class Bench {
     return { PATH: process.env.PATH, HOME: home, CAPDECK_HOME: join(home, '.capdeck'), ...quiet }
   }
 
-  /** @type {(command: string[], home: string) => {output: string, time: number}} */
-  run([program, ...args], home) {
+  /** @type {(command: string[], home: string, input?: string) => {output: string, time: number}} */
+  run([program, ...args], home, input = '/dev/null') {
     const file = join(this.scratch, 'output')
-    const stdout = openSync(file, 'w')
+    const [stdin, stdout] = [openSync(input), openSync(file, 'w')]
     const start = performance.now()
-    const done = spawnSync(program, args, { cwd: home, env: this.environment(home), stdio: ['ignore', stdout, 'pipe'] })
+    const done = spawnSync(program, args, { cwd: home, env: this.environment(home), stdio: [stdin, stdout, 'pipe'] })
     const time = performance.now() - start
-    closeSync(stdout)
+    for (const descriptor of [stdin, stdout]) closeSync(descriptor)
     const output = readFileSync(file, 'utf8')
     if (done.status !== 0) throw new Error(`${program} failed: ${done.error ?? done.stderr}\n${output.slice(-2000)}`)
     return { output, time }
@@ -90,7 +93,7 @@ export class Bench {
         // Otherwise a side that flushes would pay for what the other left unwritten.
         spawnSync('sync', ['-f', this.scratch])
         const meter = round === 0 && side.command && existsSync(GNU_TIME) ? [GNU_TIME, '-f', '%M', '-o', peak] : []
-        const { output, time } = side.time ? { time: await side.time(home) } : this.run([...meter, ...side.command], home)
+        const { output, time } = side.time ? { time: await side.time(home, timing) } : this.run([...meter, ...side.command], home, side.input)
         if (side.command) side.check(output, home)
         if (meter.length) timing.megabytes = Math.round((readFileSync(peak, 'utf8') * 1024) / 1e6)
         if (round > 0) timing.times.push(time)

@@ -23,23 +23,34 @@ export function write(path, content) {
   writeFileSync(path, content)
 }
 
-/** @type {(name: string, text: (length: number) => string) => string} */
-export const skillFile = (name, text) =>
-  `---\nname: ${name}\ndescription: Use ${text(200)}\nlicense: MIT\n---\n# ${name}\n\n${text(4000)}\n`
+/** @type {(name: string, text: (length: number) => string, bodyBytes?: number) => string} */
+export const skillFile = (name, text, bodyBytes = 4000) =>
+  `---\nname: ${name}\ndescription: Use ${text(200)}\nlicense: MIT\n---\n# ${name}\n\n${text(bodyBytes)}\n`
 
 /**
- * Each skill is a 4 KB SKILL.md, with a reference and a script unless `bare`.
- * @type {(folder: string, count: number, options?: {bare?: boolean}) => string}
+ * Each skill is a SKILL.md, of 4 KB by default, with a reference and a script unless `bare`.
+ * @type {(folder: string, count: number, options?: {bare?: boolean, bodyBytes?: number}) => string}
  */
-export function writeSkills(folder, count, { bare = false } = {}) {
+export function writeSkills(folder, count, { bare = false, bodyBytes } = {}) {
   const text = writer()
   for (let number = 0; number < count; number++) {
     const name = `sample-${number}`
-    write(join(folder, name, 'SKILL.md'), skillFile(name, text))
+    write(join(folder, name, 'SKILL.md'), skillFile(name, text, bodyBytes))
     if (bare) continue
     write(join(folder, name, 'references/guide.md'), text(6000))
     write(join(folder, name, 'scripts/run.sh'), `# ${text(1000)}\n`)
   }
+  return folder
+}
+
+/**
+ * A skill with one Node tool, `echo`.
+ * @type {(folder: string) => string}
+ */
+export function writeEcho(folder) {
+  const tools = 'tools:\n  - name: echo\n    parameters: {text: {type: string, required: true}}'
+  write(join(folder, 'SKILL.md'), `---\nname: echo\ndescription: Echoes.\n${tools}\n---\nCall it.\n`)
+  write(join(folder, 'plugin/index.mjs'), 'export default { execute: (_, { text }) => text }\n')
   return folder
 }
 

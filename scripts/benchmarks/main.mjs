@@ -65,10 +65,11 @@ async function measure(rows, folder) {
     try {
       const bench = new Bench({ binary: options.binary, peers: join(folder, 'peers'), scratch, scale })
       const { job, ours, peer } = await row.prepare(bench)
-      const [mine, theirs] = await bench.compare([ours, peer], Number(options.runs))
+      const [mine, theirs] = await bench.compare([ours, peer], Number(options.runs) * (row.runs ?? 1))
       const ratio = theirs.median / mine.median
-      const met = ratio >= (row.atLeast ?? 0) && !(mine.megabytes > row.megabytes)
-      const goal = [row.atLeast && `${+row.atLeast.toFixed(2)}×`, row.megabytes && `${row.megabytes} MB`].filter(Boolean)
+      const megabytes = row.megabytes ?? (row.memoryShare && Math.round(row.memoryShare * theirs.megabytes))
+      const met = ratio >= (row.atLeast ?? 0) && !(mine.megabytes > megabytes)
+      const goal = [row.atLeast && `${+row.atLeast.toFixed(2)}×`, megabytes && `${megabytes} MB`].filter(Boolean)
       const verdict = goal.length && scale === 1 ? `${goal.join(', ')}: ${met ? 'met' : 'MISSED'}` : '-'
       console.log(`| ${job} | ${mine} | ${peer.label}: ${theirs} | ${ratio.toFixed(ratio < 10 ? 2 : 0)}× | ${verdict} |`)
       if (!met && scale === 1) process.exitCode = 1

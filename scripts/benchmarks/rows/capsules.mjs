@@ -1,11 +1,9 @@
 // Capsule calls must not slow down as the store grows: each row compares 100,000 capsules with 1,000.
 import assert from 'node:assert/strict'
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 
 import { write, writer } from '../inputs.mjs'
+import { meanTime, withServer } from '../mcp.mjs'
 
 /** @typedef {import('../bench.mjs').Bench} Bench */
 /** @typedef {(tool: string, args: object) => Promise<any>} Call */
@@ -44,26 +42,11 @@ function homeWith(bench, count) {
  * Times calls made one after another on an open connection, so that no process start evens out the sides.
  * @type {(bench: Bench, home: string, job: (call: Call) => Promise<void>) => Promise<number>}
  */
-async function timeCalls(bench, home, job) {
-  const server = spawn(bench.binary, ['mcp'], { cwd: home, env: bench.environment(home) })
-  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]()
-  let id = 0
-  const request = async (method, params) => {
-    server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params })}\n`)
-    return JSON.parse((await lines.next()).value).result
-  }
-  const call = async (name, args) => (await request('tools/call', { name, arguments: args })).structuredContent
-  try {
-    await request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'bench', version: '1' } })
-    await call('capsule_latest', {})
-    const start = performance.now()
-    for (let number = 0; number < CALLS; number++) await job(call)
-    return performance.now() - start
-  } finally {
-    server.stdin.end()
-    await once(server, 'exit')
-  }
-}
+const timeCalls = (bench, home, job) =>
+  withServer(bench, [bench.binary, 'mcp'], home, (server) => {
+    const call = async (name, args) => JSON.parse((await server.call(name, args)).content[0].text)
+    return meanTime(CALLS, () => job(call))
+  })
 
 /** @type {(verb: string, job: (call: Call, anyOf: number, count: number) => Promise<void>) => import('../bench.mjs').Row} */
 const row = (verb, job) => ({
@@ -76,7 +59,7 @@ const row = (verb, job) => ({
       return { label: `${count.toLocaleString('en')} capsules`, home: homeWith(bench, count), time }
     }
     const [ours, peer] = [side(bench.scaled(100_000)), side(bench.scaled(1000))]
-    return { job: `${CALLS} × \`capsule_${verb}\` among ${ours.label}`, ours, peer }
+    return { job: `One \`capsule_${verb}\` among ${ours.label}`, ours, peer }
   },
 })
 

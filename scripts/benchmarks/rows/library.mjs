@@ -1,22 +1,23 @@
 // Importing and listing, against the npm `skills` tool and against unzip.
 import assert from 'node:assert/strict'
-import { readFileSync, rmSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 
 import { assertCopied, skillFile, write, writeSkills, writer } from '../inputs.mjs'
+import { packages, program } from '../peers.mjs'
 
 /** @typedef {import('../bench.mjs').Bench} Bench */
 
-// The npm `node` package is only an installer for this one, which holds the binary.
-const NODE = `node-linux-${process.arch}`
-const npm = ['skills@latest', `${NODE}@22`]
+const npm = packages('skills')
 
 /** @type {(bench: Bench, ...args: string[]) => {label: string, command: string[]}} */
-function skills(bench, ...args) {
-  const modules = join(bench.peers, 'node_modules')
-  const { version, bin } = JSON.parse(readFileSync(join(modules, 'skills/package.json')))
-  const command = [join(modules, NODE, 'bin/node'), join(modules, 'skills', bin.skills), ...args]
-  return { label: `\`skills ${args[0]}\` ${version}`, command }
+const skills = (bench, ...args) => program(bench, 'skills', 'skills', ...args)
+
+/** @type {(bench: Bench, count: number) => import('../bench.mjs').Side & {source: string}} */
+function importing(bench, count) {
+  const source = writeSkills(bench.folder(), count)
+  const check = (_, home) => assertCopied(source, join(home, '.capdeck/cerebellum'))
+  return { label: `our own ${count.toLocaleString('en')}`, command: [bench.binary, 'import', source], source, check }
 }
 
 /** @type {(bench: Bench, withIndex: boolean) => object} */
@@ -42,18 +43,39 @@ export default [
     atLeast: 10,
     prepare(bench) {
       const count = bench.scaled(1000)
-      const source = writeSkills(bench.folder(), count)
+      const { source, ...ours } = importing(bench, count)
       return {
         job: `Import ${count.toLocaleString('en')} skills`,
-        ours: {
-          command: [bench.binary, 'import', source],
-          check: (_, home) => assertCopied(source, join(home, '.capdeck/cerebellum')),
-        },
+        ours,
         peer: {
           ...skills(bench, 'add', source, '--global', '--yes', '--copy', '--agent', 'codex', '--skill', '*'),
           check: (_, home) => assertCopied(source, join(home, '.agents/skills')),
         },
       }
+    },
+  },
+  {
+    name: 'import-link',
+    npm,
+    atLeast: 15,
+    prepare(bench) {
+      const count = bench.scaled(1000)
+      const source = writeSkills(bench.folder(), count)
+      const steps = 'source=$1; shift; "$0" import "$source" && "$0" agent link claude-code "$@" && "$0" agent link codex "$@"'
+      const check = (_, home) => ['.claude', '.agents'].forEach((agent) => assertCopied(source, join(home, agent, 'skills')))
+      return {
+        job: `Import ${count.toLocaleString('en')} skills and link them to two agents`,
+        ours: { command: ['sh', '-c', steps, bench.binary, source, ...readdirSync(source)], check },
+        peer: { ...skills(bench, 'add', source, '--global', '--yes', '--agent', 'claude-code', 'codex', '--skill', '*'), check },
+      }
+    },
+  },
+  {
+    name: 'import-many',
+    atLeast: 1 / 12,
+    prepare(bench) {
+      const count = bench.scaled(10_000)
+      return { job: `Import ${count.toLocaleString('en')} skills`, ours: importing(bench, count), peer: importing(bench, bench.scaled(1000)) }
     },
   },
   {
@@ -80,6 +102,6 @@ export default [
       }
     },
   },
-  { name: 'list', npm, atLeast: 30, prepare: (bench) => listing(bench, true) },
-  { name: 'list-no-index', npm, atLeast: 2, prepare: (bench) => listing(bench, false) },
+  { name: 'list', npm, atLeast: 75, prepare: (bench) => listing(bench, true) },
+  { name: 'list-no-index', npm, atLeast: 5, prepare: (bench) => listing(bench, false) },
 ]
