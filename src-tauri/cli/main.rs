@@ -1,6 +1,7 @@
 //! `capdeck`: the command line, the MCP server and the workers. It never links the web view.
 
 mod access;
+mod agent;
 mod caps;
 mod capsule;
 mod import;
@@ -53,8 +54,15 @@ enum Command {
     /// Hand work from one agent to the next
     #[command(subcommand)]
     Capsule(Box<capsule::Command>),
+    /// Connect agents, and link skills into their folders
+    #[command(subcommand)]
+    Agent(agent::Command),
     /// Serve the library to an agent, on standard input and output
-    Mcp,
+    Mcp {
+        /// List only these groups: search (always), skills, library, caps, capsules, lua
+        #[arg(long, value_name = "GROUP,…", value_delimiter = ',')]
+        tools: Vec<String>,
+    },
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -97,7 +105,8 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Project(command) => command.run(session, output),
         Command::Proposal(command) => command.run(session, output),
         Command::Capsule(command) => command.run(session, output),
-        Command::Mcp => capdeck_mcp::serve(&session.deck).map(|()| ExitCode::SUCCESS),
+        Command::Agent(command) => command.run(session, output),
+        Command::Mcp { tools } => capdeck_mcp::serve(&session.deck, &tools).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "capdeck", &mut script);

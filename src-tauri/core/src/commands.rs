@@ -9,6 +9,7 @@ use crate::{Error, Result, Session};
 #[rustfmt::skip]
 const SUBJECTS: &[&[Command]] = &[
     crate::library::COMMANDS,
+    crate::agents::COMMANDS,
     crate::import::COMMANDS,
     crate::run::COMMANDS,
     crate::access::COMMANDS,

@@ -13,6 +13,8 @@ use crate::{Error, Result, files};
 pub struct Config {
     /// Unset means yes; see [`Self::reviews_agent_changes`].
     pub review_agent_changes: Option<bool>,
+    /// The person's own, by id.
+    pub agents: std::collections::BTreeMap<String, crate::agents::CustomAgent>,
     pub run: RunLimits,
     pub activity: ActivityLimits,
     pub model: crate::model::ModelConfig,

@@ -65,7 +65,7 @@ impl Deck {
 }
 
 /// Workers start through it, because the window's binary takes long to load.
-fn command_line_binary() -> Result<PathBuf> {
+pub(crate) fn command_line_binary() -> Result<PathBuf> {
     let own = std::env::current_exe()?;
     Ok(if own.ends_with("capdeck-app") { own.with_file_name("capdeck") } else { own })
 }

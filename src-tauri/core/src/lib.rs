@@ -8,6 +8,7 @@ pub mod commands;
 
 pub mod access;
 pub mod activity;
+pub mod agents;
 pub mod ask;
 mod authoring;
 pub mod caps;

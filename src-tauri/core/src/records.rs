@@ -6,6 +6,7 @@ pub const LAYOUT: Layout = Layout {
     file: "capdeck.db",
     migrations: &[&[
         include_str!("versions/schema.sql"),
+        include_str!("agents/schema.sql"),
         include_str!("library/schema.sql"),
         include_str!("access/schema.sql"),
         include_str!("caps/schema.sql"),

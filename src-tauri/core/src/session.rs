@@ -71,6 +71,7 @@ pub(crate) struct Connection {
     pub active_caps: Mutex<crate::caps::activation::Choices>,
     /// The proposals that this connection saved.
     pub drafts: Mutex<std::collections::BTreeSet<i64>>,
+    pub tool_groups: Mutex<crate::tools::Selection>,
     pub catalog: Mutex<Option<Arc<Catalog>>>,
     /// Versions whose `requires` were found to be met.
     pub requirements_met: Mutex<std::collections::HashSet<crate::versions::Hash>>,

@@ -15,6 +15,8 @@ pub enum Topic {
     /// Grants and secrets.
     Access,
     Activity,
+    /// Connections and links.
+    Agents,
     Questions,
     Proposals,
     Settings,

@@ -1,6 +1,7 @@
 //! Capdeck's MCP server: translates between rmcp and the core's tools.
 
 mod elicitation;
+mod opening;
 mod server;
 
 use std::sync::Arc;
@@ -15,7 +16,9 @@ use tokio::sync::Notify;
 use crate::server::Server;
 
 /// Serves one client on standard input and output, until it closes the input.
-pub fn serve(deck: &Arc<Deck>) -> Result<()> {
+pub fn serve(deck: &Arc<Deck>, tool_groups: &[String]) -> Result<()> {
+    let session = deck.session(Caller::Agent("mcp".into()), std::env::current_dir().ok());
+    session.list_only(tool_groups)?;
     let changed = Arc::new(Notify::new());
     let on_change = changed.clone();
     let following = deck.follow(move |topic| {
@@ -26,8 +29,7 @@ pub fn serve(deck: &Arc<Deck>) -> Result<()> {
     if let Err(error) = &following {
         tracing::warn!("changes by others will not be announced: {error}");
     }
-    let server =
-        Server::new(deck.session(Caller::Agent("mcp".into()), std::env::current_dir().ok()), changed);
+    let server = Server::new(session, changed);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
@@ -43,7 +45,9 @@ pub fn serve(deck: &Arc<Deck>) -> Result<()> {
 }
 
 async fn converse(server: Server) -> Result<()> {
-    match server.serve(rmcp::transport::stdio()).await {
+    let (input, mut output) = rmcp::transport::stdio();
+    let input = opening::await_initialize(input, &mut output).await?;
+    match server.serve((input, output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(Error::internal),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(Error::internal(error)),

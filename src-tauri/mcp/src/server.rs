@@ -16,11 +16,6 @@ use tokio::sync::Notify;
 
 use crate::elicitation::Elicitation;
 
-const INSTRUCTIONS: &str = "Capdeck holds this person's skills and tools. Before a task that a skill might cover, \
-call capability_search, then capability_read for its instructions and capability_call for its tools. Code runs \
-confined: when a result names a `capdeck allow` command, ask the person to run it, and never run it yourself. \
-To resume earlier work, try capsule_latest or capsule_search; to hand work on, capsule_store.";
-
 #[derive(Clone)]
 pub struct Server {
     session: Session,
@@ -82,7 +77,7 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new("capdeck", env!("CARGO_PKG_VERSION")))
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(self.session.instructions())
     }
 
     /// Later versions have no connection for a question or a lent grant to belong to.

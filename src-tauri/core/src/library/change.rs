@@ -212,6 +212,7 @@ impl Drop for Change<'_> {
         if let Err(error) = recover(self.deck) {
             tracing::warn!("a change was left for the next start to finish: {error}");
         }
+        crate::agents::follow(self.deck);
     }
 }
 

@@ -24,15 +24,17 @@ pub use entry::{Draft, Entry};
 pub use identity::{Id, Kind, Spot};
 pub(crate) use intent::Effect;
 pub use listing::{List, Origin, Summary};
-pub(crate) use listing::{Listed, find, listed, split_kind};
+pub(crate) use listing::{Listed, entries, find, listed, split_kind};
 pub use restore::{Compare, Restore};
 pub(crate) use scan::{check, everything as scan_everything, refresh};
 pub use search::Search;
 pub(crate) use search::{ranked, with_every_word};
 pub use show::{Detail, FileContent, FileInfo, ReadFile};
 pub use switches::SetEnabled;
+pub(crate) use switches::enabled_among;
 pub(crate) use trash::remove;
 pub use trash::{Remove, TrashIds, Trashed};
+pub(crate) use triggers::always_on;
 pub use triggers::{Match, Triggered};
 
 use crate::commands::{Named, Nothing};
@@ -85,6 +87,7 @@ pub(crate) fn start(deck: &Deck) -> Result<()> {
         && let Some(_lock) = deck.home.try_lock(change::LOCK)?
     {
         change::recover(deck)?;
+        crate::agents::follow(deck);
     }
     official::install(&deck.home)
 }

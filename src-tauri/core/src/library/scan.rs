@@ -56,6 +56,7 @@ pub fn resync(session: &Session, _: Nothing) -> Result<Vec<Summary>> {
     official::install(&session.deck.home)?;
     session.deck.library.index.write(|db| db.run("UPDATE entries SET stamp = NULL", []))?;
     everything(&session.deck)?;
+    crate::agents::follow(&session.deck);
     session.deck.announce(Topic::Library);
     session.list(List::default())
 }

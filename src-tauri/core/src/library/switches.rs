@@ -31,6 +31,20 @@ impl Switches {
     }
 }
 
+/// Those of `ids` that are installed and enabled, as the index has them.
+pub(crate) fn enabled_among<'a>(
+    deck: &Deck,
+    ids: impl Iterator<Item = &'a Id>,
+) -> Result<HashMap<Id, Entry>> {
+    if !deck.library.index.read(super::index::is_complete)? {
+        super::scan::everything(deck)?;
+    }
+    let (switches, ids) = (Switches::load(deck)?, crate::database::Json(ids.collect::<Vec<_>>()));
+    let condition = "NOT duplicate AND id IN (SELECT value FROM json_each(?))";
+    let entries = deck.library.index.read(|db| super::index::select(db, condition, [ids]))?.into_iter();
+    Ok(entries.filter(|entry| switches.is_enabled(entry)).map(|entry| (entry.id.clone(), entry)).collect())
+}
+
 /// All or nothing.
 pub fn set_enabled(session: &Session, args: SetEnabled) -> Result<Vec<Summary>> {
     let found: Vec<Listed> = args.names.iter().map(|name| find(session, name)).collect::<Result<_>>()?;
@@ -53,6 +67,7 @@ pub fn set_enabled(session: &Session, args: SetEnabled) -> Result<Vec<Summary>> 
         }
         Ok(())
     })?;
+    crate::agents::follow(&session.deck);
     session.deck.announce(Topic::Library);
     Ok(found.into_iter().map(|one| Listed { enabled: args.enabled, ..one }.summary(session)).collect())
 }

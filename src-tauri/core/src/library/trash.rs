@@ -166,6 +166,7 @@ pub(super) fn record_return(db: &Connection, item: &Item) -> Result<()> {
 /// Grants end here; the rest follows the capability.
 fn hand_over(db: &Connection, from: &Id, to: &Id) -> Result<()> {
     db.run("DELETE FROM grants WHERE capability = ?", [from])?;
+    db.run("UPDATE OR REPLACE links SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE secrets SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE auto_active SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE switches SET capability = ? WHERE capability = ?", (to, from)).map(drop)
@@ -251,6 +252,7 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
     deck.records.write(|db| {
         for item in &doomed {
             db.run("DELETE FROM trash WHERE id = ?", [&item.shown.id])?;
+            db.run("DELETE FROM links WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM switches WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM auto_active WHERE capability = ?", [item.keeper()])?;
         }

@@ -25,6 +25,18 @@ pub struct Triggered {
     pub matched: Vec<String>,
 }
 
+/// The skills that apply to every message, as the index has them.
+pub(crate) fn always_on(session: &Session) -> Result<Vec<super::Entry>> {
+    let mut found = Vec::new();
+    for one in listing::listed(session, "instr(triggers, '\"*\"')", [])? {
+        let triggers = session.deck.library.index.read(|db| index::texts(db, &one.entry.spot, "triggers"))?;
+        if one.serves() && one.entry.problem.is_none() && triggers.iter().any(|trigger| trigger == ALWAYS) {
+            found.push(one.entry);
+        }
+    }
+    Ok(found)
+}
+
 pub fn match_message(session: &Session, args: Match) -> Result<Vec<Triggered>> {
     scan::refresh(&session.deck)?;
     let message = args.message.to_lowercase();

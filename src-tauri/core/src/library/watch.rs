@@ -110,6 +110,7 @@ impl<'a> Watch<'a> {
             }
             if !spots.is_empty() {
                 scan::reread(deck, &spots)?;
+                crate::agents::follow(deck);
                 deck.announce(Topic::Library);
             }
         }

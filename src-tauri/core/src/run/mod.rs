@@ -19,7 +19,7 @@ pub use catalog::OfferedTool;
 pub(crate) use code::{Cache, Code, forget, readable_folder};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-pub(crate) use skills_tools::reads_only;
+pub(crate) use skills_tools::hint as skills_tool_hint;
 use ts_rs::TS;
 
 use self::host::CallHost;

@@ -6,13 +6,18 @@ use super::success;
 use crate::commands::Nothing;
 use crate::library::{self, Kind, ReadFile, SetEnabled, Summary};
 use crate::proposals::drafts;
+use crate::tools::Hint;
 use crate::versions::Survey;
 use crate::{Error, Outcome, Result, Session, authoring, commands};
 
 const MAX_SOURCE_BYTES: u64 = 64 << 10;
 
-pub(crate) fn reads_only(tool: &str) -> bool {
-    matches!(tool, "skill_list" | "skill_search" | "skill_read_source" | "skill_reload")
+pub(crate) fn hint(tool: &str) -> Hint {
+    match tool {
+        "skill_list" | "skill_search" | "skill_read_source" | "skill_reload" => Hint::ReadOnly,
+        "skill_delete" => Hint::Destructive,
+        _ => Hint::Additive,
+    }
 }
 
 pub(super) fn call(session: &Session, tool: &str, args: &Value) -> Result<Outcome> {

@@ -1,7 +1,11 @@
 //! What an agent is offered: the built-in tools, then capabilities' own.
 
 mod discovery;
+mod groups;
+mod instructions;
+mod portable;
 
+pub(crate) use groups::{Group, Selection};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,12 +18,12 @@ use crate::{Outcome, Result, Session, caps, commands, library};
 const MOST_LISTED: usize = 80;
 
 #[rustfmt::skip]
-const SUBJECTS: &[&[BuiltIn]] = &[
-    discovery::TOOLS,
-    crate::caps::TOOLS,
-    crate::capsules::TOOLS,
-    crate::authoring::TOOLS,
-    crate::proposals::tools::TOOLS,
+const SUBJECTS: &[(Group, &[BuiltIn])] = &[
+    (Group::Search, discovery::TOOLS),
+    (Group::Caps, crate::caps::TOOLS),
+    (Group::Capsules, crate::capsules::TOOLS),
+    (Group::Caps, crate::authoring::TOOLS),
+    (Group::Caps, crate::proposals::tools::TOOLS),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ pub struct Listing {
 }
 
 pub(crate) fn built_in() -> impl Iterator<Item = &'static BuiltIn> {
-    SUBJECTS.iter().copied().flatten()
+    SUBJECTS.iter().flat_map(|(_, tools)| *tools)
 }
 
 /// A plain object schema: no references, no nulls and no formats, which some clients refuse.
@@ -94,7 +98,9 @@ impl Session {
         library::refresh(&self.deck)?;
         let catalog = catalog::current(self)?;
         let capsules = crate::capsules::CapsuleSettings::load(self).unwrap_or_default();
-        let own = built_in().filter(|tool| capsules.offers(tool.name)).map(|tool| Listing {
+        let selection = self.connection.tool_groups.lock().clone();
+        let own = SUBJECTS.iter().filter(|(group, _)| selection.has(*group)).flat_map(|(_, tools)| *tools);
+        let own = own.filter(|tool| capsules.offers(tool.name)).map(|tool| Listing {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: (tool.schema)(),
@@ -105,14 +111,15 @@ impl Session {
         offers.sort_by_key(|offer| ranks[offer.entry]);
         let offered = offers.into_iter().filter_map(|offer| {
             let entry = &catalog.entries[offer.entry];
+            let is_built_in = library::official::is_built_in(&entry.spot);
+            selection.has(if is_built_in { Group::Skills } else { Group::Library }).then_some(())?;
             let parsed = self.deck.run_cache.parsed(&self.deck, entry).ok()?;
             let tool = parsed.tool(&offer.own_name)?;
-            let is_reading = library::official::is_built_in(&entry.spot) && run::reads_only(&tool.name);
             Some(Listing {
                 name: offer.name.clone(),
                 description: tool.description.clone() + &caps::setup_note(&self.deck, entry),
-                schema: tool.schema.as_object()?.clone(),
-                hint: if is_reading { Hint::ReadOnly } else { Hint::Unknown },
+                schema: portable::schema(&tool.schema),
+                hint: if is_built_in { run::skills_tool_hint(&tool.name) } else { Hint::Unknown },
             })
         });
         Ok(own.chain(offered).take(MOST_LISTED).collect())
