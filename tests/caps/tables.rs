@@ -36,8 +36,14 @@ fn data_goes_to_the_trash_with_its_cap_and_comes_back() {
     store(&scratch, json!({"capability": "demo", "action": "upsert", "table": "t", "data": {"n": 2}}));
     scratch.ok(&["remove", "demo"]);
     assert_holds(&scratch.fails(&["store", &query.to_string()]), "does not exist");
+    scratch.call_with_input(&["cap-blob-put", "--cap", "demo", "--key", "stored meanwhile"], b"x");
     scratch.ok(&["restore", "demo"]);
     assert_eq!(store(&scratch, query)["total"], 2);
+    let mut folders = scratch.deck.join("data").read_dir().unwrap().map(|folder| folder.unwrap().path());
+    assert!(
+        folders
+            .any(|folder| folder.to_str().unwrap().contains("set-aside") && folder.join("store.db").exists())
+    );
 }
 
 #[test]

@@ -229,7 +229,14 @@ fn coming_back(change: &Change<'_>, mut item: Item) -> Result<Step> {
         _ => copy_beside(change, &kept, files::parent(&target))?,
     };
     let mut moves = vec![Move::new(&source, &target)?];
-    moves.extend(Move::new(&item.folder(home).join("data"), &home.data_dir(&item.capability())).ok());
+    let data_dir = home.data_dir(&item.capability());
+    if let Ok(own_data) = Move::new(&item.folder(home).join("data"), &data_dir) {
+        // Something may have been stored under the name meanwhile. It makes way, and is kept.
+        moves.extend(
+            Move::new(&data_dir, &data_dir.with_extension(format!("set-aside-{}", item.shown.id))).ok(),
+        );
+        moves.push(own_data);
+    }
     // What is left of its place in the trash is deleted with the stage.
     moves.extend(Move::new(&item.folder(home), &change.scratch_path(home.path())?).ok());
     Ok(Step { spot: item.spot.clone(), moves, effects: vec![Effect::Untrash(item)] })
