@@ -31,7 +31,10 @@ fn a_file_a_folder_and_a_zip_all_import() {
     for name in ["lone_file", "in_folder", "zipped", "aux"] {
         assert_eq!(scratch.ok(&["run", name])["output"], "one\ntwo\n");
     }
-    assert!(scratch.deck.join("caps/lone_file/CAP.md").is_file());
+    scratch.ok(&["import", scratch.write("Downloads/renamed.md", cap("renamed")).to_str().unwrap()]);
+    for name in ["lone_file", "renamed"] {
+        assert!(scratch.deck.join("caps").join(name).join("CAP.md").is_file());
+    }
 }
 
 #[test]

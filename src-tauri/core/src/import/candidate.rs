@@ -13,6 +13,7 @@ use super::contents::{Contents, Fault, File};
 use super::find::Found;
 use super::source::{Sink, over_limit};
 use crate::Session;
+use crate::library::Kind;
 use crate::library::limits::{MAX_BYTES, MAX_DEFINITION_BYTES};
 
 pub(super) struct Candidate {
@@ -38,10 +39,18 @@ impl Candidate {
     }
 
     fn validate(&mut self) -> Result<(), Fault> {
+        let file = PathBuf::from(&self.found.file.0);
+        let in_file = |problem| (file.clone(), problem);
+        self.contents = Contents::start(&self.found)?;
+        self.text = read_text(&self.found, &self.contents.files[0].origin).map_err(in_file)?;
+        // A cap that was saved under its own name would otherwise pass for a skill without tools.
+        let is_unnamed =
+            self.found.alone && !file.as_os_str().eq_ignore_ascii_case(Kind::Skill.defining_file());
+        if is_unnamed && self.found.kind == Kind::Skill && Kind::Cap.parse(&self.text, None).is_ok() {
+            self.found.kind = Kind::Cap;
+            self.contents = Contents::start(&self.found)?;
+        }
         let found = &self.found;
-        let in_file = |problem| (PathBuf::from(&found.file.0), problem);
-        self.contents = Contents::start(found)?;
-        self.text = read_text(found, &self.contents.files[0].origin).map_err(in_file)?;
         self.contents.files[0].size = self.text.len() as u64;
         let folder = found.folder.file_name().and_then(|name| name.to_str()).filter(|_| !found.alone);
         self.definition = found.kind.parse(&self.text, folder).map_err(in_file)?;
