@@ -35,6 +35,9 @@ async () => {
 CREATE TABLE cap_guest_book__visits (visitor TEXT);
 CREATE TABLE cap_guest_book__config (key TEXT UNIQUE, value TEXT);
 \`\`\`
+## Actions
+### Setup
+Give it the key of the door.
 `;
 
 const install = (home) => home.write(join(home.deck, "caps/guest_book/CAP.md"), guestBook);
@@ -104,6 +107,20 @@ test("the auto-active switch holds, and leaves the file alone", async (t) => {
   assert.equal(readFileSync(join(app.deck, "caps/guest_book/CAP.md"), "utf8"), guestBook);
   await app.click("Auto-active");
   await app.sees("Agents find it by searching");
+});
+
+test("the person does the setup, and it is no longer shown", async (t) => {
+  const app = await launch(t, { prepare: install });
+  await app.click("guest_book");
+  await app.sees("Give it the key of the door.");
+  await app.click("Set a value…");
+  await app.type("Key", "door_key");
+  await app.type("Value", "open-sesame");
+  await app.click("Save");
+  await app.click("Mark as done");
+  await app.seesNo("Give it the key of the door.");
+  const { rows } = await app.cli("query", "SELECT key, value FROM cap_guest_book__config ORDER BY id");
+  assert.deepEqual(rows[0], ["door_key", "open-sesame"]);
 });
 
 test("Settings saves and tests the model, and its key goes to that server alone", async (t) => {

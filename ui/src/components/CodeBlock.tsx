@@ -12,9 +12,10 @@ type CodeProps = {
   language?: string;
   /** Numbers the lines, and lets long ones scroll instead of wrapping. */
   numbered?: boolean;
+  firstLine?: number;
 };
 
-export function CodeBlock({ code, language, numbered }: CodeProps) {
+export function CodeBlock({ code, language, numbered, firstLine = 1 }: CodeProps) {
   const text = useMemo(() => code.replace(/\r\n/g, "\n").replace(/\n$/, ""), [code]);
   const coloured = useMemo(() => highlight(text, language), [text, language]);
   const numbers = useMemo(
@@ -22,9 +23,9 @@ export function CodeBlock({ code, language, numbered }: CodeProps) {
       numbered &&
       text
         .split("\n")
-        .map((_, index) => index + 1)
+        .map((_, index) => index + firstLine)
         .join("\n"),
-    [text, numbered],
+    [text, numbered, firstLine],
   );
   return (
     <div className={clsx("code", numbered && "code-numbered")}>

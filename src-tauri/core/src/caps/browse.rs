@@ -9,6 +9,7 @@ use ts_rs::TS;
 use super::tables::{self, Tables};
 use super::{Installed, QueryTables};
 use crate::commands::Named;
+use crate::signals::Topic;
 use crate::store::Store;
 use crate::store::browse::{Sheet, TableSummary, TableView};
 use crate::store::select::Rows;
@@ -49,6 +50,13 @@ pub struct Exported {
     pub secrets_left_out: usize,
 }
 
+#[derive(Clone, Deserialize, TS)]
+pub struct SetConfig {
+    pub name: String,
+    pub key: String,
+    pub value: String,
+}
+
 fn open(session: &Session, name: &str) -> Result<Store> {
     let installed = Installed::of(&session.deck, library::find(session, name)?.entry)?;
     Store::open_to_read(&session.deck.home, tables::location(&session.deck, &installed))
@@ -56,6 +64,14 @@ fn open(session: &Session, name: &str) -> Result<Store> {
 
 pub(super) fn list(session: &Session, args: Named) -> Result<Vec<TableSummary>> {
     open(session, &args.name)?.tables()
+}
+
+pub(super) fn set_config(session: &Session, args: SetConfig) -> Result<()> {
+    let installed = Installed::of(&session.deck, library::find(session, &args.name)?.entry)?;
+    let store = Store::open(&session.deck.home, tables::location(&session.deck, &installed))?;
+    store.set_config(args.key.trim(), &args.value)?;
+    session.deck.announce(Topic::Store);
+    Ok(())
 }
 
 pub(super) fn page(session: &Session, args: BrowseTable) -> Result<TablePage> {

@@ -53,6 +53,8 @@ pub struct ScriptDetail {
     pub timeout_seconds: Option<u32>,
     pub allowed_hosts: Vec<String>,
     pub calls_model: bool,
+    /// The line of CAP.md on which its body starts.
+    pub line: usize,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -154,9 +156,18 @@ pub(super) fn detail(session: &Session, args: Named) -> Result<CapDetail> {
     let cap = installed.cap();
     let script = |script: &Script| {
         let Script {
-            name, kind, runtime, body, sandbox, timeout_seconds, allowed_hosts, calls_model, ..
+            name,
+            kind,
+            runtime,
+            body,
+            sandbox,
+            timeout_seconds,
+            allowed_hosts,
+            calls_model,
+            line,
+            ..
         } = script.clone();
-        ScriptDetail { name, kind, runtime, body, sandbox, timeout_seconds, allowed_hosts, calls_model }
+        ScriptDetail { name, kind, runtime, body, sandbox, timeout_seconds, allowed_hosts, calls_model, line }
     };
     let action =
         |(name, text): (&String, &String)| ActionDetail { name: name.clone(), html: markdown::render(text) };

@@ -17,7 +17,7 @@ use capdeck_formats::cap::Cap;
 use serde_json::Value;
 
 pub use self::activation::SetAutoActive;
-pub use self::browse::{BrowseTable, ExportRows, Exported, RowSource, TablePage};
+pub use self::browse::{BrowseTable, ExportRows, Exported, RowSource, SetConfig, TablePage};
 pub(crate) use self::check::check;
 pub use self::describe::CapDetail;
 pub(crate) use self::describe::setup_note;
@@ -37,6 +37,8 @@ use crate::{Deck, Error, Result, Session};
 commands! {
     cap_detail(Named) -> CapDetail = describe::detail, Person;
     set_auto_active(SetAutoActive) -> CapDetail = activation::set_auto_active, Person;
+    /// Sets one value in a cap's `config` table, so that a token need not pass through an agent.
+    set_cap_config(SetConfig) -> () = browse::set_config, Person;
     cap_store(StoreRequest) -> Value = tables::cap_store, Anyone;
     /// One read-only SELECT over any caps' tables.
     query_tables(QueryTables) -> Rows = tables::query_tables, Person;

@@ -10,7 +10,7 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, params_from_iter, types};
 
 use super::values::{self, Rows};
-use super::{Location, secrets};
+use super::{Location, config};
 use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -46,7 +46,7 @@ impl Guarded {
         let rules = Rules {
             prefixes: locations.iter().map(|at| table_prefix(&at.cap)).collect(),
             declared: views.map(|view| view.name.clone()).collect(),
-            hidden: guests.map(|at| table_prefix(&at.cap) + secrets::TABLE).collect(),
+            hidden: guests.map(|at| table_prefix(&at.cap) + config::TABLE).collect(),
         };
         let active: Arc<Mutex<Option<(Stage, Instant)>>> = Arc::default();
         let (for_rules, for_clock) = (active.clone(), active.clone());

@@ -2,11 +2,11 @@
 
 mod blobs;
 pub mod browse;
+mod config;
 mod guard;
 mod request;
 mod rows;
 mod schema;
-mod secrets;
 pub mod select;
 #[cfg(test)]
 mod tests;
@@ -20,11 +20,11 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use serde_json::{Value, json};
 
 pub use self::blobs::MAX_BLOB_BYTES;
+pub use self::config::MASK;
 use self::guard::{Guarded, Stage};
 pub use self::request::{Action, StoreRequest};
 pub(crate) use self::request::{require_name, structured};
 pub use self::schema::check_statements;
-pub use self::secrets::MASK;
 use crate::home::Home;
 use crate::{Error, Result, files};
 
@@ -123,7 +123,7 @@ impl Store {
     /// The name of `table` in SQL, if the caller may use it.
     fn full_name(&self, table: &str) -> Result<String> {
         request::require_name("table", table)?;
-        if self.at.is_guest && table == secrets::TABLE {
+        if self.at.is_guest && table == config::TABLE {
             return Err(Error::denied(format!(
                 "The `config` table of `{}` holds its secrets, and no other cap may use it.",
                 self.at.cap

@@ -169,7 +169,10 @@ fn a_guest_never_reaches_config() {
         CREATE VIEW cap_demo__v AS SELECT value FROM cap_demo__config";
     let owner = scratch.store(sql);
     done(&owner, "upsert", json!({"table": "config", "data": {"key": "bot_token", "value": "hush"}}));
-    assert_eq!(owner.secrets().unwrap(), ["hush"]);
+    let mut shown = json!(["hush", "hushed", 12345678, {"url": "/bot12345678/send"}]);
+    done(&owner, "upsert", json!({"table": "config", "data": {"key": "apiKey", "value": 12345678}}));
+    assert_eq!(owner.mask([&mut shown]).unwrap(), 3);
+    assert_eq!(shown, json!([MASK, "hushed", MASK, {"url": "/bot[secret]/send"}]));
     let at = Location { is_guest: true, ..scratch.at("demo", sql) };
     let guest = Store::open(&scratch.home, at.clone()).unwrap();
     done(&guest, "upsert", json!({"data": {"a": 1}}));
@@ -207,10 +210,10 @@ fn endless_sql_is_stopped() {
 #[test]
 fn secrets_are_known_by_their_key() {
     for key in ["bot_token", "apiKey", "rc_pass", "DB_PASSWORD", "client-secret"] {
-        assert!(secrets::names_a_secret(key), "{key}");
+        assert!(config::names_a_secret(key), "{key}");
     }
     for key in ["chat_id", "max_tokens", "keyword", "passenger"] {
-        assert!(!secrets::names_a_secret(key), "{key}");
+        assert!(!config::names_a_secret(key), "{key}");
     }
 }
 

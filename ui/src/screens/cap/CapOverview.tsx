@@ -2,7 +2,8 @@
 
 import { Zap } from "lucide-react";
 import { type Detail, useAction, useCommand } from "../../api";
-import { Badge, Card, CardRow, Facts, Markdown, Section, Switch } from "../../components";
+import { Card, CardRow, Facts, Markdown, Section, Switch } from "../../components";
+import { SetupActions } from "./SetupActions";
 
 export function CapOverview({ capability: { path, tools } }: { capability: Detail }) {
   const cap = useCommand("cap_detail", { name: path }, ["library", "store"]).data;
@@ -41,7 +42,7 @@ export function CapOverview({ capability: { path, tools } }: { capability: Detai
           <Section
             key={name}
             title={name.charAt(0).toUpperCase() + name.slice(1)}
-            action={name === "setup" && <Badge tone="warn">Not done yet</Badge>}
+            action={name === "setup" && <SetupActions path={path} />}
           >
             <Markdown html={html} />
           </Section>

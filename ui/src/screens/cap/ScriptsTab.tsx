@@ -69,6 +69,7 @@ function ScriptCard({ capability, script, startsOpen }: CardProps) {
               code={script.body}
               language={script.runtime === "bash" ? "bash" : "javascript"}
               numbered
+              firstLine={script.line}
             />
           </div>
         </>

@@ -3,7 +3,8 @@
 import { Table2 } from "lucide-react";
 import { useState } from "react";
 import { type TableSummary, useCommand } from "../../api";
-import { count, EmptyState, Loaded, Segmented, Select } from "../../components";
+import { Button, count, EmptyState, Loaded, Segmented, Select } from "../../components";
+import { ConfigDialog } from "./SetupActions";
 import { SqlConsole } from "./SqlConsole";
 import { TableBrowser } from "./TableBrowser";
 import "./tables.css";
@@ -23,6 +24,7 @@ const modes = [
 function Tables({ name, path, tables }: CapProps & { tables: TableSummary[] }) {
   const [mode, setMode] = useState<"browse" | "sql">("browse");
   const [chosen, setChosen] = useState<string>();
+  const [isSetting, setIsSetting] = useState(false);
   const table =
     tables.find((table) => table.name === chosen) ?? tables.find((table) => table.row_count > 0) ?? tables[0];
   if (!table) {
@@ -49,8 +51,10 @@ function Tables({ name, path, tables }: CapProps & { tables: TableSummary[] }) {
               </option>
             ))}
           </Select>
+          {table.name === "config" && <Button onClick={() => setIsSetting(true)}>Set a value…</Button>}
         </TableBrowser>
       )}
+      {isSetting && <ConfigDialog path={path} onClose={() => setIsSetting(false)} />}
     </div>
   );
 }

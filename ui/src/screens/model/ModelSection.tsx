@@ -1,8 +1,10 @@
 // The model that caps may ask, once the person allows each of them.
 
+import { KeyRound, Server, Sparkles } from "lucide-react";
 import { type SubmitEvent, useId, useState } from "react";
 import { type ModelSettings, useAction, useCommand } from "../../api";
-import { Button, Callout, Field, Input, Loaded, Section } from "../../components";
+import { Button, Callout, Card, CardRow, Input, Loaded, Section } from "../../components";
+import "./model.css";
 
 export function ModelSection() {
   const settings = useCommand("model_settings", {}, ["settings", "access"]);
@@ -47,23 +49,25 @@ function ModelForm({ saved }: { saved: ModelSettings }) {
   const error = save.error ?? test.error;
 
   return (
-    <form className="stack" onSubmit={submit}>
-      <Field label="Server address">
-        <Input className="mono" value={url} onChange={edit("url")} placeholder="http://127.0.0.1:11434/v1" />
-      </Field>
-      <Field label="Key" hint={keyHints[saved.key]}>
-        <Input type="password" aria-label="Key" value={key ?? ""} onChange={edit("key")} />
-      </Field>
-      <Field label="Model name" hint="Leave it empty to use no model.">
-        <Input
-          className="mono"
-          aria-label="Model name"
-          list={listId}
-          value={name}
-          onChange={edit("name")}
-          onFocus={() => offered.mutate({ url, name, key: key || undefined })}
-        />
-      </Field>
+    <form className="stack model-form" onSubmit={submit}>
+      <Card>
+        <CardRow icon={Server} title="Server address" hint="It usually ends in /v1.">
+          <Input className="mono" aria-label="Server address" value={url} onChange={edit("url")} />
+        </CardRow>
+        <CardRow icon={KeyRound} title="Key" hint={keyHints[saved.key]}>
+          <Input type="password" aria-label="Key" value={key ?? ""} onChange={edit("key")} />
+        </CardRow>
+        <CardRow icon={Sparkles} title="Model name" hint="Leave it empty to use no model.">
+          <Input
+            className="mono"
+            aria-label="Model name"
+            list={listId}
+            value={name}
+            onChange={edit("name")}
+            onFocus={() => offered.mutate({ url, name, key: key || undefined })}
+          />
+        </CardRow>
+      </Card>
       <datalist id={listId}>
         {offered.data?.map((name) => (
           <option key={name}>{name}</option>
