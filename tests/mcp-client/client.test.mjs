@@ -13,7 +13,7 @@ test("the official client lists and calls dice-roller, and hears when it is turn
   const client = new Client({ name: "sdk-test", version: "1.0.0" });
   t.after(async () => {
     await client.close();
-    home.remove();
+    await home.remove();
   });
   await home.cli("import", join(repository, "bundled/examples/dice-roller"));
   let changes = 0;

@@ -1,13 +1,10 @@
 // Running tools from the real window: forms, questions, grants, secrets and the activity log.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { connectAgent } from "./support/agent.mjs";
 import { launch, until } from "./support/app.mjs";
-import { binaries } from "./support/home.mjs";
 import { serve } from "./support/server.mjs";
 import { installPlugin, pluginText } from "./support/skills.mjs";
 
@@ -48,32 +45,11 @@ test("answering a question lets the call go on, and the grant can be revoked", a
 test("an agent's question comes to the window", async (t) => {
   const { host } = await serve(t);
   const app = await withProbe(t, fetching(host));
-  const agent = spawn(join(binaries, "capdeck"), ["mcp"], { env: app.env, cwd: app.env.HOME });
-  const replies = createInterface(agent.stdout)[Symbol.asyncIterator]();
-  const send = (message) => agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  async function request(id, method, params) {
-    send({ id, method, params });
-    for (;;) {
-      const reply = JSON.parse((await replies.next()).value);
-      if (reply.id === id) return reply.result;
-    }
-  }
-
-  try {
-    await request(1, "initialize", {
-      protocolVersion: "2025-06-18",
-      capabilities: {},
-      clientInfo: { name: "tester", version: "1" },
-    });
-    send({ method: "notifications/initialized" });
-    const called = request(2, "tools/call", { name: "probe_run", arguments: {} });
-    await app.sees("tester (agent)", "[role=dialog]");
-    await app.click("Allow for this session");
-    assert.equal((await called).content[0].text, "hello from the server");
-  } finally {
-    agent.stdin.end();
-    await once(agent, "exit");
-  }
+  const call = await connectAgent(app, "tester");
+  const called = call("probe_run");
+  await app.sees("tester (agent)", "[role=dialog]");
+  await app.click("Allow for this session");
+  assert.equal((await called).content[0].text, "hello from the server");
 });
 
 test("a denial appears in Activity unasked, and its Allow button grants it", async (t) => {

@@ -1,12 +1,10 @@
 // The Capsules screen, used while an agent works on the same capsules over MCP.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { connectAgent } from "./support/agent.mjs";
 import { launch, until } from "./support/app.mjs";
-import { binaries } from "./support/home.mjs";
 
 const TEXT = `## Objective
 Ship sign-in.
@@ -27,24 +25,11 @@ src/auth.ts
 (none)
 `;
 
-/** Starts `capdeck mcp` on the window's home, and gives a function that calls its capsule tools in turn. */
-async function connectAgent(t, app) {
-  const server = spawn(join(binaries, "capdeck"), ["mcp"], { env: app.env, cwd: app.env.HOME });
-  t.after(() => server.kill());
-  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
-  const answer = async () => {
-    const message = JSON.parse((await lines.next()).value);
-    return message.method ? answer() : message.result;
-  };
-  let id = 0;
-  const request = (method, params) => {
-    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params })}\n`);
-    return answer();
-  };
-  const clientInfo = { name: "builder", version: "1" };
-  await request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+/** Gives a function that calls an agent's capsule tools in turn. */
+async function capsuleTools(app) {
+  const call = await connectAgent(app, "builder");
   return async (verb, args) => {
-    const result = await request("tools/call", { name: `capsule_${verb}`, arguments: args });
+    const result = await call(`capsule_${verb}`, args);
     assert.ok(!result.isError, result.content[0].text);
     return result.structuredContent;
   };
@@ -52,7 +37,7 @@ async function connectAgent(t, app) {
 
 async function start(t, ...capsules) {
   const app = await launch(t);
-  const agent = await connectAgent(t, app);
+  const agent = await capsuleTools(app);
   await app.click("Capsules");
   await app.sees("No capsules yet");
   for (const capsule of capsules) await agent("store", { capsule_text: TEXT, ...capsule });
@@ -121,7 +106,7 @@ test("a capsule is written, appended to, rolled back, trashed and restored", asy
   await app.sees("All six sections");
   await app.type("Name", "plan");
   await app.type("Capsule text", "Goal: <i>ship</i>");
-  await app.sees("17 / 12,000");
+  await app.sees(/17 \/ 12,?000/);
   await app.click("Add Decisions");
   await app.click("Save");
   await app.sees("Current status, Next actions, Key locations, Open questions", "[role=dialog]");

@@ -47,7 +47,8 @@ test("the trash icon asks and removes, Undo restores, and the trash restores and
   await app.click("Remove notes");
   await app.click("Cancel");
   assert.ok(existsSync(file));
-  assert.equal(await app.control("Remove skills"), null, "official ones have no trash icon");
+  await app.find("Enable capdeck-files");
+  assert.equal(await app.control("Remove capdeck-files"), null, "official ones have no trash icon");
 
   await remove();
   await app.click("Undo");

@@ -40,7 +40,7 @@ export class App extends Home {
 
   async close() {
     await this.desktop.stop();
-    this.remove();
+    await this.remove();
   }
 
   #send(path, body = {}) {

@@ -26,6 +26,9 @@ export class Home {
     DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(this.root, "no-bus")}`,
   };
 
+  /** Ends whatever still works in this home. */
+  beforeRemoval = [];
+
   constructor(env = {}) {
     Object.assign(this.env, env);
     mkdirSync(this.env.HOME, { recursive: true });
@@ -54,10 +57,14 @@ export class Home {
     });
   }
 
-  remove() {
-    // Runnable copies are read-only.
-    execFileSync("chmod", ["-R", "u+w", this.root]);
-    rmSync(this.root, { recursive: true, maxRetries: 5 });
+  async remove() {
+    for (const end of this.beforeRemoval) await end();
+    // Runnable copies are read-only, and a process that is just ending may still write.
+    await until("the home to be removed", () => {
+      execFileSync("chmod", ["-R", "u+w", this.root]);
+      rmSync(this.root, { recursive: true });
+      return true;
+    });
   }
 }
 
