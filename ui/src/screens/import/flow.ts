@@ -6,7 +6,7 @@ import { count, notify, notifyFailure, withProgress } from "../../components";
 import { openCapability } from "../library/view";
 
 const MOST_AT_ONCE = 10;
-const NAMES_IN_A_NOTICE = 4;
+const NAMES_IN_A_NOTICE = 3;
 
 type Step =
   | { name: "choosing" }
