@@ -156,3 +156,15 @@ fn a_busy_model_server_is_retried_and_its_errors_are_explained() {
     assert_holds(&ask(), "answered 401: [secret] is no key");
     assert_holds(&ask(), "not JSON");
 }
+
+#[test]
+fn a_fixed_path_in_tmp_is_private_or_the_error_names_tmpdir() {
+    let scratch = with_cap("demo", &sh("go", "", r#"echo kept > "/tmp/$text"; cat "/tmp/$text""#));
+    let name = format!("capdeck-test{}", scratch.root.file_name().unwrap().display());
+    let (status, outcome) = scratch.call(&["run", "go", &json!({"text": name}).to_string()]);
+    match status {
+        0 => assert_eq!(outcome["output"], "kept\n"),
+        _ => assert_holds(&outcome["error"].to_string(), "$TMPDIR"),
+    }
+    assert!(!std::path::Path::new("/tmp").join(name).exists());
+}

@@ -1,5 +1,6 @@
 //! How a cap's script joins the one path for a run.
 
+use std::path::Path;
 use std::time::Duration;
 
 use capdeck_formats::cap::{SERVICES, Sandbox, Script, ScriptKind, ScriptRuntime};
@@ -66,9 +67,14 @@ fn timeout(script: &Script) -> Duration {
 
 /// Many caps write to fixed paths in /tmp, which only a sandbox with namespaces can give them.
 pub(crate) fn temp_folder_hint(host: &CallHost, outcome: &Outcome) -> Option<Error> {
+    let is_in_shared_folder = |word: &str| {
+        Path::new(word)
+            .parent()
+            .is_some_and(|folder| folder == Path::new("/tmp") || folder == Path::new("/dev/shm"))
+    };
     let is_refusal = |line: &str| {
         line.contains("Permission denied")
-            && [" /tmp/", "'/tmp/", "`/tmp/", "/dev/shm/"].iter().any(|path| line.contains(path))
+            && line.split([' ', ':', '\'', '`', '‘', '’']).any(is_in_shared_folder)
     };
     let was_refused =
         host.code.parsed.definition.cap.is_some() && outcome.error.as_ref()?.lines().any(is_refusal);
