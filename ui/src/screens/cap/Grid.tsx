@@ -2,7 +2,7 @@
 
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useState } from "react";
-import { asText, CodeBlock, Dialog } from "../../components";
+import { asText, Dialog } from "../../components";
 
 const SHOWN_CHARACTERS = 200;
 
@@ -65,18 +65,14 @@ export function Grid({ label, columns, rows, sort }: GridProps) {
       </table>
       {opened && (
         <Dialog title={`A row of ${label}`} onClose={() => setOpened(undefined)}>
-          <div className="stack">
+          <dl className="facts grid-row">
             {columns.map((column, index) => (
-              <div key={index} className="field">
-                <span className="field-label">{column}</span>
-                {opened[index] === null ? (
-                  <i className="faint">null</i>
-                ) : (
-                  <CodeBlock code={asText(opened[index])} />
-                )}
+              <div key={index}>
+                <dt>{column}</dt>
+                <dd>{opened[index] === null ? <i className="faint">null</i> : asText(opened[index])}</dd>
               </div>
             ))}
-          </div>
+          </dl>
         </Dialog>
       )}
     </div>
