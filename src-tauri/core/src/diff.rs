@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 use ts_rs::TS;
@@ -54,7 +56,9 @@ impl FileDiff {
 }
 
 fn hunks(old: &str, new: &str) -> Vec<Vec<DiffLine>> {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    // A lone `\r` ends no line for a shell, so it must not look as if it did.
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
     let line = |change: similar::Change<&str>| DiffLine {
         old: change.old_index().filter(|_| change.tag() != ChangeTag::Insert).map(|index| index + 1),
         new: change.new_index().filter(|_| change.tag() != ChangeTag::Delete).map(|index| index + 1),
@@ -62,6 +66,23 @@ fn hunks(old: &str, new: &str) -> Vec<Vec<DiffLine>> {
     };
     let groups = diff.grouped_ops(CONTEXT_LINES);
     groups.iter().map(|group| group.iter().flat_map(|op| diff.iter_changes(op)).map(line).collect()).collect()
+}
+
+/// Spells out the characters that cannot be seen or that reorder text, so that what is read is what runs.
+pub fn revealed(text: &str) -> String {
+    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+    let is_hidden = |character: char| match character {
+        '\n' | '\t' | ' ' => false,
+        _ => character.is_control() || character.is_whitespace() || ignorable.contains(character),
+    };
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match is_hidden(character) {
+            true => shown += &format!("‹U+{:04X}›", u32::from(character)),
+            false => shown.push(character),
+        }
+    }
+    shown
 }
 
 impl DiffLine {
@@ -76,13 +97,35 @@ impl DiffLine {
 
 impl std::fmt::Display for FileDiff {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        writeln!(f, "=== {} ({})", self.path, format!("{:?}", self.status).to_lowercase())?;
+        writeln!(f, "=== {} ({})", revealed(&self.path), format!("{:?}", self.status).to_lowercase())?;
         self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         for hunk in &self.hunks {
             let start = hunk.iter().find_map(|line| line.new.or(line.old)).unwrap_or(1);
             writeln!(f, "@@ line {start}")?;
-            hunk.iter().try_for_each(|line| writeln!(f, "{}{}", line.sign(), line.text))?;
+            for line in hunk {
+                writeln!(
+                    f,
+                    "{}{}",
+                    line.sign(),
+                    revealed(line.text.strip_suffix('\r').unwrap_or(&line.text))
+                )?;
+            }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_cannot_be_seen_is_spelled_out_and_only_a_line_feed_ends_a_line() {
+        let text = "é 漢\tx\r\na\u{200B}b\u{202E}c\u{E0041}\u{3164}\u{A0}\u{1B}\necho a\r#; run\n";
+        assert_eq!(
+            FileDiff::new("a\u{2066}.sh", None, Some(text.as_bytes())).to_string(),
+            "=== a‹U+2066›.sh (added)\n@@ line 1\n+é 漢\tx\n\
+             +a‹U+200B›b‹U+202E›c‹U+E0041›‹U+3164›‹U+00A0›‹U+001B›\n+echo a‹U+000D›#; run\n"
+        );
     }
 }
