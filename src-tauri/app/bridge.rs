@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use capdeck_core::home::{Home, Lock};
+use capdeck_core::schedule::{Host, Scheduler};
 use capdeck_core::signals::Listener;
 use capdeck_core::{Caller, Cancel, Deck, Error, Progress, Result, Session};
 use serde_json::Value;
@@ -21,6 +22,7 @@ pub struct Bridge {
 struct Core {
     session: Session,
     _changes: Listener,
+    _jobs: Scheduler,
     /// While this is held, other processes put their questions to the window.
     _presence: Lock,
 }
@@ -31,6 +33,7 @@ impl Bridge {
             Ok(Core {
                 session: deck.session(Caller::Window, None),
                 _changes: deck.follow(move |topic| drop(app.emit("changed", topic)))?,
+                _jobs: Scheduler::start(&deck, Host::Window)?,
                 _presence: deck.home.be_present("window")?,
             })
         });

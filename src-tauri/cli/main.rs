@@ -5,6 +5,7 @@ mod agent;
 mod caps;
 mod capsule;
 mod import;
+mod job;
 mod library;
 mod output;
 mod proposal;
@@ -57,6 +58,11 @@ enum Command {
     /// Connect agents, and link skills into their folders
     #[command(subcommand)]
     Agent(agent::Command),
+    /// Run caps' scripts on a timetable
+    #[command(subcommand)]
+    Job(job::Command),
+    /// Run jobs while no window is open
+    Scheduler,
     /// Serve the library to an agent, on standard input and output
     Mcp {
         /// List only these groups: search (always), skills, library, caps, capsules, lua
@@ -107,6 +113,8 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Capsule(command) => command.run(session, output),
         Command::Agent(command) => command.run(session, output),
         Command::Mcp { tools } => capdeck_mcp::serve(&session.deck, &tools).map(|()| ExitCode::SUCCESS),
+        Command::Job(command) => command.run(session, output),
+        Command::Scheduler => job::scheduler(session, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "capdeck", &mut script);

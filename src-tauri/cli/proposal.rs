@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use capdeck_core::diff::revealed;
 use capdeck_core::proposals::{
     Accept, EditProposal, ListProposals, Proposal, ProposalFile, ProposalId, Reject, Review, Status,
     TryProposal,
@@ -93,7 +94,7 @@ fn review(review: &Review, text: &mut Text) {
     let proposal = &review.proposal;
     headline(proposal, text);
     for about in [&proposal.reason, &proposal.origin.describe()].into_iter().chain(&proposal.note) {
-        about.lines().for_each(|line| text.line(format_args!("      {line}")));
+        revealed(about).lines().for_each(|line| text.line(format_args!("      {line}")));
     }
     for change in &review.changes {
         let (style, sign) = match (&change.before, &change.after) {
@@ -102,7 +103,7 @@ fn review(review: &Review, text: &mut Text) {
             _ => (WARN, '~'),
         };
         let values: Vec<String> =
-            change.before.iter().chain(&change.after).map(|value| excerpt(value, 160)).collect();
+            change.before.iter().chain(&change.after).map(|value| excerpt(&revealed(value), 160)).collect();
         text.put(style, format_args!("{sign} {} {}", change.subject, change.name))
             .line(format_args!(": {}", values.join(" → ")));
     }
@@ -117,6 +118,7 @@ fn review(review: &Review, text: &mut Text) {
         text.styled_line(DIM, format_args!("Draft runs: {}; {state}.", review.runs.len()));
     }
     text.line("");
+    review.scheduled.iter().for_each(|script| text.line(revealed(&script.body)));
     text.diff(&review.diff);
     proposal.conflicts.iter().for_each(|file| {
         text.styled_line(

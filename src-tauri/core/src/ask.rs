@@ -123,7 +123,7 @@ pub(crate) fn after_accepting(draft: Option<i64>, command: &str) -> String {
 
 /// An agent must not run the command itself.
 pub(crate) fn advice(session: &Session, command: &str) -> String {
-    let lead = if session.caller.is_person() {
+    let lead = if session.caller.is_person() || matches!(session.caller, Caller::Job { .. }) {
         "To allow it, run"
     } else {
         "Only the person can allow it. Ask them to run"

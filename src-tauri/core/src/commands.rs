@@ -14,6 +14,7 @@ const SUBJECTS: &[&[Command]] = &[
     crate::run::COMMANDS,
     crate::access::COMMANDS,
     crate::proposals::COMMANDS,
+    crate::schedule::COMMANDS,
     crate::ask::COMMANDS,
     crate::caps::COMMANDS,
     crate::model::COMMANDS,

@@ -29,6 +29,7 @@ pub mod model;
 pub mod proposals;
 mod records;
 pub mod run;
+pub mod schedule;
 mod session;
 pub mod signals;
 pub mod store;

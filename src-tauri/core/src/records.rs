@@ -12,6 +12,7 @@ pub const LAYOUT: Layout = Layout {
         include_str!("caps/schema.sql"),
         include_str!("proposals/schema.sql"),
         include_str!("capsules/schema.sql"),
+        include_str!("schedule/schema.sql"),
     ]],
     durable: true,
 };

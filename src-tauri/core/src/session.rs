@@ -21,6 +21,8 @@ pub enum Caller {
     Agent(String),
     /// A capability's code, by its name.
     Capability(String),
+    /// A job, with the sandbox for a script that names none.
+    Job { name: String, sandbox: Option<capdeck_formats::cap::Sandbox> },
 }
 
 impl Caller {
@@ -34,6 +36,7 @@ impl Caller {
             Self::Terminal => "cli".into(),
             Self::Agent(name) => format!("agent:{name}"),
             Self::Capability(name) => format!("capability:{name}"),
+            Self::Job { name, .. } => format!("job:{name}"),
         }
     }
 }

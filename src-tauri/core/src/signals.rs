@@ -19,6 +19,7 @@ pub enum Topic {
     Agents,
     Questions,
     Proposals,
+    Jobs,
     Settings,
     Store,
     Capsules,

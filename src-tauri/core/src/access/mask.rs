@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 use serde_json::Value;
 
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
 /// A `.env` file also holds settings such as `true` or `3000`; masking those would garble results.
 const SHORTEST_FILE_SECRET: usize = 8;
 

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::Installed;
 use crate::run::host::CallHost;
 use crate::run::launch::{Plan, Profile};
-use crate::{Error, Outcome, Result, Session, run};
+use crate::{Caller, Error, Outcome, Result, Session, run};
 
 const MAX_EXECUTE_OUTPUT_BYTES: usize = 65_536;
 
@@ -29,7 +29,14 @@ pub(super) struct ExecuteCap {
 pub(crate) fn plan(host: &CallHost, script: &str, args: &Value) -> Result<Plan> {
     let installed = Installed::of(&host.session.deck, host.code.entry.clone())?;
     let script = installed.script(Some(script))?;
-    if script.sandbox == Some(Sandbox::None) && installed.project(&host.session.deck)?.is_some() {
+    // What a job starts runs as a handler does; the siblings that it calls are still tools.
+    let (kind, sandbox) = match &host.session.caller {
+        Caller::Job { sandbox, .. } if host.session.depth == 1 => {
+            (ScriptKind::Handler, script.sandbox.or(*sandbox))
+        }
+        _ => (script.kind, script.sandbox),
+    };
+    if sandbox == Some(Sandbox::None) && installed.project(&host.session.deck)?.is_some() {
         return Err(Error::denied(format!(
             "A project's cap cannot have `sandbox: none`. Change it for {} to `standard` or `strict`.",
             script.name
@@ -43,20 +50,25 @@ pub(crate) fn plan(host: &CallHost, script: &str, args: &Value) -> Result<Plan> 
         line: script.line,
         args: args.clone(),
         schema: script.schema.clone().unwrap_or_default(),
-        stop_on_error: script.kind == ScriptKind::Tool,
+        stop_on_error: kind == ScriptKind::Tool,
         siblings: installed.entry.tools.clone(),
         services: SERVICES.map(String::from).into(),
     };
-    let profile = match script.sandbox {
+    let profile = match sandbox {
         Some(Sandbox::None) => Profile::None,
         Some(Sandbox::Strict) => Profile::Strict,
         Some(Sandbox::Standard) | None => Profile::Standard,
     };
-    Ok(Plan { runtime: Runtime::Cap, profile, args: serde_json::to_value(job)?, timeout: timeout(script) })
+    Ok(Plan {
+        runtime: Runtime::Cap,
+        profile,
+        args: serde_json::to_value(job)?,
+        timeout: timeout(script, kind),
+    })
 }
 
-fn timeout(script: &Script) -> Duration {
-    let default = match (script.kind, script.calls_model) {
+fn timeout(script: &Script, kind: ScriptKind) -> Duration {
+    let default = match (kind, script.calls_model) {
         (ScriptKind::Tool, false) => 30,
         (ScriptKind::Tool, true) => 120,
         (ScriptKind::Handler, false) => 20,
@@ -86,7 +98,7 @@ pub(crate) fn temp_folder_hint(host: &CallHost, outcome: &Outcome) -> Option<Err
 }
 
 impl Installed {
-    pub(super) fn script(&self, name: Option<&str>) -> Result<&Script> {
+    pub(crate) fn script(&self, name: Option<&str>) -> Result<&Script> {
         let (cap, scripts) = (&self.entry.name, &self.cap().scripts);
         let name = name.filter(|name| !name.is_empty());
         let wanted =

@@ -167,6 +167,7 @@ pub(super) fn record_return(db: &Connection, item: &Item) -> Result<()> {
 fn hand_over(db: &Connection, from: &Id, to: &Id) -> Result<()> {
     db.run("DELETE FROM grants WHERE capability = ?", [from])?;
     db.run("UPDATE OR REPLACE links SET capability = ? WHERE capability = ?", (to, from))?;
+    db.run("UPDATE jobs SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE secrets SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE auto_active SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE switches SET capability = ? WHERE capability = ?", (to, from)).map(drop)
@@ -261,6 +262,7 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
             db.run("DELETE FROM trash WHERE id = ?", [&item.shown.id])?;
             db.run("DELETE FROM links WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM switches WHERE capability = ?", [item.keeper()])?;
+            db.run("DELETE FROM jobs WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM auto_active WHERE capability = ?", [item.keeper()])?;
         }
         let kept: std::collections::HashSet<Id> = items(deck)?.iter().map(Item::capability).collect();

@@ -44,6 +44,10 @@ impl Stored {
 
     /// Why it no longer fits the files on disk.
     pub(super) fn staleness(&self, session: &Session, installed: Option<&Entry>) -> Result<Option<String>> {
+        let about_job = self.job_staleness(session, installed)?;
+        if about_job.is_some() || self.shown.action == Action::Unschedule {
+            return Ok(about_job);
+        }
         let name = &self.shown.name;
         Ok(match (&self.base, installed) {
             (None, None) => None,
@@ -88,6 +92,11 @@ pub(super) fn apply(session: &Session, id: i64, seen: Option<&str>, cause: Cause
             stored.shown.conflicts.join(", ")
         )));
     }
+    if stored.job().is_some() {
+        deck.records.write(|db| record_acceptance(db, id, false))?;
+        deck.announce(Topic::Jobs);
+        return decided(session, id);
+    }
     // The diff showed only the proposal, so it cannot vouch for earlier changes that nobody reviewed.
     let is_reviewed = |entry: &Entry| {
         Code::of(deck, entry.clone())
@@ -119,6 +128,7 @@ pub(crate) fn record_acceptance(db: &Connection, id: i64, keeps_access: bool) ->
     {
         review::approve(db, &stored.capability(), tree)?;
     }
+    stored.record_job(db)?;
     (stored.shown.status, stored.shown.updated_at) = (Status::Accepted, clock::seconds());
     stored.save(db)
 }

@@ -4,10 +4,11 @@ use capdeck_formats::slug;
 
 use super::Status;
 use super::record::Stored;
+use crate::activity::Record;
 use crate::database::Json;
 use crate::library::{self, Draft, Entry, Id, Kind, Listed, Spot, roots::Root};
 use crate::versions::{Hash, Tree};
-use crate::{Deck, Error, Result, Session, files};
+use crate::{Deck, Error, Outcome, Result, Session, files, run};
 
 fn identity(proposal: i64) -> Id {
     Id::apart("draft", &proposal.to_string())
@@ -127,6 +128,28 @@ impl WorkingCopy {
             Err(error) => Err(error),
         }
     }
+}
+
+/// Runs a tool from files that are not proposed yet, as a draft would. Callers must take turns.
+pub(crate) fn rehearse(
+    session: &Session,
+    entry: &Entry,
+    files: &Tree,
+    tool: &str,
+) -> Result<(Outcome, Record)> {
+    const UNNUMBERED: i64 = 0;
+    let deck = &session.deck;
+    let draft = Entry {
+        id: identity(UNNUMBERED),
+        definition: files.0.get(entry.spot.kind.defining_file()).map(|node| node.hash.clone()),
+        draft: Some(Draft { proposal: UNNUMBERED, tree: deck.records.write(|db| files.save(db))? }),
+        ..entry.clone()
+    };
+    // A rehearsal that was killed leaves its data behind.
+    discard(deck, UNNUMBERED);
+    let ran = run::unrecorded(session, draft, tool, &serde_json::json!({}));
+    discard(deck, UNNUMBERED);
+    Ok(ran)
 }
 
 /// Ends a decided proposal's workers, and deletes its scratch data and copies.

@@ -3,6 +3,7 @@
 mod changes;
 mod decide;
 pub(crate) mod drafts;
+pub(crate) mod jobs;
 mod propose;
 mod record;
 mod review;
@@ -12,7 +13,8 @@ pub(crate) mod tools;
 pub use changes::ChangeNote;
 pub(crate) use decide::record_acceptance;
 pub use decide::{Accept, Reject};
-pub(crate) use propose::{Proposing, propose};
+pub use jobs::Scheduled;
+pub(crate) use propose::{Proposing, propose, validate, waiting_fix};
 pub use record::{Action, Proposal, ProposalOrigin, Status};
 pub use review::{ListProposals, ProposalId, Review};
 pub use revise::{EditProposal, ProposalFile, TryProposal};

@@ -7,13 +7,12 @@ use super::{Action, Proposal, ProposalOrigin, Status, decide};
 use crate::config::Config;
 use crate::database::Json;
 use crate::import::{Check, Imported};
-use crate::library::{self, Kind, Spot, change};
+use crate::library::{self, Entry, Kind, Spot, change};
 use crate::signals::Topic;
 use crate::versions::history::Cause;
 use crate::versions::{Hash, Tree};
 use crate::{Error, Result, Session, clock};
 
-const MAX_REASON_CHARS: usize = 2000;
 /// More than a person would review; it stops a runaway agent from filling the disk.
 const MAX_PENDING_FROM_AGENTS: usize = 500;
 
@@ -85,63 +84,19 @@ pub(crate) fn propose(session: &Session, proposing: Proposing) -> Result<(Propos
             "{name} is official, so it cannot be changed or deleted. Create one of your own."
         )));
     }
-    let shown = Proposal {
-        id: 0,
-        name,
-        kind: spot.kind,
-        status: Status::Pending,
-        action: match (&base, &files) {
-            (_, None) => Action::Remove,
-            (None, _) => Action::Create,
-            _ => Action::Change,
-        },
-        origin,
-        proposer: session.caller.label(),
-        reason: reason.trim().chars().take(MAX_REASON_CHARS).collect(),
-        project: session.project().map(|project| project.to_string_lossy().into_owned()),
-        conflicts,
-        note: None,
-        created_at: clock::seconds(),
-        updated_at: clock::seconds(),
+    let action = match (&base, &files) {
+        (_, None) => Action::Remove,
+        (None, _) => Action::Create,
+        _ => Action::Change,
     };
-    let mut stored = Stored {
-        shown,
-        spot,
-        base,
-        tree: None,
-        tools: Vec::new(),
-        description: String::new(),
-        printed: None,
-    };
+    let shown = Proposal { conflicts, ..Proposal::new(session, name, spot.kind, action, origin, &reason) };
+    let mut stored = Stored::new(shown, spot, base);
     let warnings = files.map(|files| stored.take_files(session, &files)).transpose()?.unwrap_or_default();
     if is_agents && stored.tree == stored.base {
         return Err(Error::invalid(format!("That changes nothing in {}.", stored.shown.name)));
     }
     let applies_at_once = is_agents && !Config::load(&deck.home)?.reviews_agent_changes();
-
-    let lock = deck.home.lock(change::LOCK)?;
-    deck.records.write(|db| {
-        let pending = Stored::select(db, "status = ?", [Json(Status::Pending)])?;
-        let is_earlier = |other: &&Stored| {
-            other.capability() == stored.capability()
-                && std::mem::discriminant(&other.shown.origin) == std::mem::discriminant(&stored.shown.origin)
-                && (!is_agents || session.connection.drafts.lock().contains(&other.shown.id))
-        };
-        if let Some(Stored { shown: earlier, printed, .. }) = pending.iter().find(is_earlier) {
-            (stored.shown.id, stored.shown.created_at, stored.printed) = (earlier.id, earlier.created_at, printed.clone());
-            if stored.shown.reason.is_empty() {
-                stored.shown.reason.clone_from(&earlier.reason);
-            }
-        } else if is_agents && pending.len() >= MAX_PENDING_FROM_AGENTS {
-            return Err(Error::denied(format!("{MAX_PENDING_FROM_AGENTS} proposals wait already, which is the limit. Ask the person to decide some.")));
-        }
-        stored.save(db)?;
-        if is_agents {
-            session.connection.drafts.lock().insert(stored.shown.id);
-        }
-        Ok(())
-    })?;
-    drop(lock);
+    file(session, &mut stored)?;
     if applies_at_once {
         return Ok((
             decide::apply(session, stored.shown.id, Some(&stored.fingerprint()), Cause::Agent)?,
@@ -150,4 +105,49 @@ pub(crate) fn propose(session: &Session, proposing: Proposing) -> Result<(Propos
     }
     deck.announce(Topic::Proposals);
     Ok((stored.shown, warnings))
+}
+
+/// Stores a proposal under a new number, or under that of the one it replaces.
+pub(super) fn file(session: &Session, stored: &mut Stored) -> Result<()> {
+    let is_draft = stored.shown.origin == ProposalOrigin::Agent;
+    let is_limited = is_draft || stored.job().is_some();
+    let _lock = session.deck.home.lock(change::LOCK)?;
+    session.deck.records.write(|db| {
+        let pending = Stored::select(db, "status = ?", [Json(Status::Pending)])?;
+        let is_earlier = |other: &&Stored| {
+            other.capability() == stored.capability()
+                && stored.shown.origin.replaces(&other.shown.origin)
+                && (!is_draft || session.connection.drafts.lock().contains(&other.shown.id))
+        };
+        if let Some(Stored { shown: earlier, printed, .. }) = pending.iter().find(is_earlier) {
+            (stored.shown.id, stored.shown.created_at) = (earlier.id, earlier.created_at);
+            stored.printed.clone_from(printed);
+            if stored.shown.reason.is_empty() {
+                stored.shown.reason.clone_from(&earlier.reason);
+            }
+        } else if is_limited && pending.len() >= MAX_PENDING_FROM_AGENTS {
+            let limit = format!("{MAX_PENDING_FROM_AGENTS} proposals wait already, which is the limit.");
+            return Err(Error::denied(format!("{limit} Ask the person to decide some.")));
+        }
+        stored.save(db)?;
+        if is_draft {
+            session.connection.drafts.lock().insert(stored.shown.id);
+        }
+        Ok(())
+    })
+}
+
+/// Auto-correct's proposal for this script, if one waits and still fits the files.
+pub(crate) fn waiting_fix(session: &Session, entry: &Entry, script: &str) -> Result<Option<i64>> {
+    let params = (Json(Status::Pending), &entry.id, entry.snapshot(&session.deck)?);
+    let pending = session
+        .deck
+        .records
+        .read(|db| Stored::select(db, "status = ? AND capability = ? AND base = ?", params))?;
+    let fix = ProposalOrigin::AutoCorrect { script: script.into(), error: String::new() };
+    Ok(pending
+        .into_iter()
+        .map(|stored| stored.shown)
+        .find(|shown| fix.replaces(&shown.origin))
+        .map(|shown| shown.id))
 }

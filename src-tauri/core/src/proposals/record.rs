@@ -6,8 +6,11 @@ use ts_rs::TS;
 
 use crate::database::{Json, Query};
 use crate::library::{Id, Kind, Spot};
+use crate::schedule::JobSpec;
 use crate::versions::{self, Hash};
-use crate::{Error, Result};
+use crate::{Error, Result, Session, clock};
+
+const MAX_REASON_CHARS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +28,10 @@ pub enum Action {
     Create,
     Change,
     Remove,
+    /// Adds a job.
+    Schedule,
+    /// Deletes a job.
+    Unschedule,
 }
 
 /// Why it exists, with whatever accepting it must also record.
@@ -32,13 +39,35 @@ pub enum Action {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ProposalOrigin {
     Agent,
+    /// An agent's wish to add or delete this job.
+    Job {
+        job: JobSpec,
+    },
+    /// The model's fix for a script that failed in a job.
+    AutoCorrect {
+        script: String,
+        error: String,
+    },
 }
 
 impl ProposalOrigin {
+    /// Whether a proposal of this origin takes the place of an earlier one for the same capability.
+    pub(super) fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Job { job }, Self::Job { job: earlier }) => job.id == earlier.id,
+            (Self::AutoCorrect { script, .. }, Self::AutoCorrect { script: earlier, .. }) => {
+                script == earlier
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(earlier),
+        }
+    }
+
     /// What a reviewer must know besides the reason and the diff.
     pub fn describe(&self) -> String {
         match self {
             Self::Agent => String::new(),
+            Self::Job { job } => job.describe(),
+            Self::AutoCorrect { error, .. } => format!("The original error:\n{error}"),
         }
     }
 }
@@ -80,7 +109,38 @@ pub(crate) struct Stored {
     pub printed: Option<Hash>,
 }
 
+impl Proposal {
+    pub(super) fn new(
+        session: &Session,
+        name: String,
+        kind: Kind,
+        action: Action,
+        origin: ProposalOrigin,
+        reason: &str,
+    ) -> Self {
+        Self {
+            id: 0,
+            name,
+            kind,
+            status: Status::Pending,
+            action,
+            origin,
+            proposer: session.caller.label(),
+            reason: reason.trim().chars().take(MAX_REASON_CHARS).collect(),
+            project: session.project().map(|project| project.to_string_lossy().into_owned()),
+            conflicts: Vec::new(),
+            note: None,
+            created_at: clock::seconds(),
+            updated_at: clock::seconds(),
+        }
+    }
+}
+
 impl Stored {
+    pub fn new(shown: Proposal, spot: Spot, base: Option<Hash>) -> Self {
+        Self { shown, spot, base, tree: None, tools: Vec::new(), description: String::new(), printed: None }
+    }
+
     pub fn capability(&self) -> Id {
         self.spot.id(&self.shown.name)
     }

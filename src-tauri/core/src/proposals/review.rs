@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::record::Stored;
-use super::{ChangeNote, Proposal, Status, changes};
+use super::{ChangeNote, Proposal, Scheduled, Status, changes};
 use crate::access::{self, Grant};
 use crate::activity::{self, Record};
 use crate::database::Json;
@@ -40,6 +40,10 @@ pub struct Review {
     pub warnings: Vec<String>,
     pub files: Vec<String>,
     pub tools: Vec<Tool>,
+    /// A cap's scripts that are not tools. They can be tried too.
+    pub handlers: Vec<String>,
+    /// Set when it is about a job.
+    pub scheduled: Option<Scheduled>,
     /// The draft's runs, newest first.
     pub runs: Vec<Record>,
     /// A tool succeeded with exactly these files.
@@ -101,7 +105,11 @@ impl Stored {
             new => changes::between(&old, &new.clone().unwrap_or_default()),
         };
         let new = new.unwrap_or_default();
+        let scripts = new.cap.iter().flat_map(|cap| &cap.scripts);
+        let handlers = scripts.filter(|script| script.schema.is_none()).map(|script| script.name.clone());
         Ok(Review {
+            handlers: handlers.collect(),
+            scheduled: self.job().map(|job| Scheduled::of(job, &new)),
             fingerprint: self.fingerprint(),
             description: if self.tree.is_some() { self.description.clone() } else { old.description },
             diff: deck.records.read(|db| before.diff(&after, db))?,

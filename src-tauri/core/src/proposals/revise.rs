@@ -6,6 +6,8 @@ use ts_rs::TS;
 
 use super::record::Stored;
 use super::{Action, ProposalId, Review};
+use crate::caps::Installed;
+use crate::library::Entry;
 use crate::library::change::Change;
 use crate::signals::Topic;
 use crate::versions::Tree;
@@ -42,7 +44,10 @@ pub fn file(session: &Session, args: ProposalFile) -> Result<String> {
 
 pub fn try_tool(session: &Session, args: TryProposal) -> Result<Outcome> {
     let draft = session.deck.records.read(|db| Stored::pending(db, args.id))?.draft(&session.deck)?;
-    let draft = draft.filter(|draft| draft.tools.contains(&args.tool));
+    let has_script = |draft: &Entry| {
+        Installed::of(&session.deck, draft.clone()).is_ok_and(|cap| cap.script(Some(&args.tool)).is_ok())
+    };
+    let draft = draft.filter(|draft| draft.tools.contains(&args.tool) || has_script(draft));
     let draft = draft.ok_or_else(|| {
         Error::not_found(format!("Proposal {} has no tool {} that can run.", args.id, args.tool))
     })?;
@@ -52,7 +57,7 @@ pub fn try_tool(session: &Session, args: TryProposal) -> Result<Outcome> {
 pub fn edit(session: &Session, args: EditProposal) -> Result<Review> {
     revise(session, args.id, |stored| {
         stored.require_seen(args.seen.as_deref())?;
-        if stored.tree.is_none() {
+        if stored.tree.is_none() || stored.job().is_some() {
             return Err(Error::invalid("This proposal has no files to edit."));
         }
         let (_, mut files) = stored.trees(session)?;
@@ -71,6 +76,16 @@ pub fn refresh(session: &Session, args: ProposalId) -> Result<Review> {
     revise(session, args.id, |stored| {
         let deck = &session.deck;
         let installed = stored.installed(session)?;
+        if stored.job().is_some() {
+            if let Some(why) = stored.job_staleness(session, installed.as_ref())? {
+                return Err(Error::conflict(format!("{why} Otherwise, reject this proposal.")));
+            }
+            if let Some(entry) = installed.filter(|_| stored.shown.action == Action::Schedule) {
+                stored.base = Some(entry.snapshot(deck)?);
+                (stored.tree, stored.tools) = (stored.base.clone(), entry.tools);
+            }
+            return Ok(());
+        }
         let name = &stored.shown.name;
         match (&installed, &stored.tree) {
             (None, None) => {

@@ -113,6 +113,7 @@ fn list_caps(session: &Session, args: ListCaps) -> Result<Value> {
         |path: &String| project.as_ref().is_some_and(|project| std::path::Path::new(path).ends_with(project));
     let is_wanted = |stored: &Stored| {
         stored.spot.kind == Kind::Cap
+            && stored.job().is_none()
             && (project.is_none() || stored.shown.project.as_ref().is_some_and(in_project))
     };
     let proposals = all
@@ -163,6 +164,7 @@ fn ask_to_accept(session: &Session, id: i64) -> Result<Proposal> {
     let review = session.deck.records.read(|db| Stored::pending(db, id))?.review(session)?;
     let Proposal { name, reason, action, origin, .. } = &review.proposal;
     let mut detail = vec![format!("{action:?} {name}. {reason}"), origin.describe()];
+    detail.extend(review.scheduled.map(|script| script.body));
     detail.extend(
         (!review.grants.is_empty()).then(|| format!("The new code could {}.", review.grants.join("; "))),
     );

@@ -79,6 +79,13 @@ fn run(session: &Session, args: Run) -> Result<Outcome> {
 
 /// Runs and records one of an entry's tools, by its own name.
 pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value) -> Outcome {
+    let (outcome, record) = unrecorded(session, entry, tool, args);
+    session.deck.activity.add(record);
+    outcome
+}
+
+/// The same, for a caller that files the record itself.
+pub(crate) fn unrecorded(session: &Session, entry: Entry, tool: &str, args: &Value) -> (Outcome, Record) {
     let (started, path) =
         (Instant::now(), entry.spot.path(&session.deck.home).to_string_lossy().into_owned());
     let (name, draft) = (entry.name.clone(), entry.draft.clone());
@@ -103,7 +110,7 @@ pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value
         .iter()
         .filter_map(|denial| serde_json::from_value(denial.details.as_ref()?["grant"].clone()).ok());
     let event = if report.denials.is_empty() { Event::Run } else { Event::Denial };
-    session.deck.activity.add(Record {
+    let record = Record {
         path: draft.is_none().then_some(path),
         draft,
         tool: tool.into(),
@@ -114,8 +121,8 @@ pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value
         log: private_mask.text(&report.log),
         wanted: wanted.collect(),
         ..Record::new(event, session, &name, started)
-    });
-    outcome
+    };
+    (outcome, record)
 }
 
 fn attempt(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Outcome> {

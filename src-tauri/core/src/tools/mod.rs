@@ -24,6 +24,7 @@ const SUBJECTS: &[(Group, &[BuiltIn])] = &[
     (Group::Capsules, crate::capsules::TOOLS),
     (Group::Caps, crate::authoring::TOOLS),
     (Group::Caps, crate::proposals::tools::TOOLS),
+    (Group::Caps, crate::schedule::TOOLS),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
