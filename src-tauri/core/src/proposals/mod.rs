@@ -8,6 +8,7 @@ mod propose;
 mod record;
 mod review;
 mod revise;
+mod setting;
 pub(crate) mod tools;
 
 pub use changes::ChangeNote;
@@ -18,8 +19,10 @@ pub(crate) use propose::{Proposing, propose, validate, waiting_fix};
 pub use record::{Action, Proposal, ProposalOrigin, Status};
 pub use review::{ListProposals, ProposalId, Review};
 pub use revise::{EditProposal, ProposalFile, TryProposal};
+pub use setting::ReviewSetting;
 
 use crate::Outcome;
+use crate::commands::Nothing;
 
 commands! {
     /// Those that wait first, oldest first; then the decided, newest first.
@@ -34,4 +37,6 @@ commands! {
     edit_proposal(EditProposal) -> Review = revise::edit, Person;
     /// Runs one of its tools as a draft.
     try_proposal(TryProposal) -> Outcome = revise::try_tool, Person;
+    review_setting(Nothing) -> ReviewSetting = setting::get, Person;
+    set_review_setting(ReviewSetting) -> ReviewSetting = setting::set, Person;
 }

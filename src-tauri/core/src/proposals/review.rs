@@ -30,6 +30,8 @@ pub struct Review {
     pub proposal: Proposal,
     /// Pass it back as `seen`.
     pub fingerprint: String,
+    /// The version proposed, as its draft's runs name it.
+    pub tree: Option<Hash>,
     pub description: String,
     pub diff: Vec<FileDiff>,
     pub changes: Vec<ChangeNote>,
@@ -125,6 +127,7 @@ impl Stored {
             files: after.0.into_keys().collect(),
             tools: new.tools,
             proposal: self.shown,
+            tree: self.tree,
             changes,
             grants,
             runs,

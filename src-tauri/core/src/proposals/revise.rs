@@ -1,5 +1,6 @@
 //! What the person can do with a proposal before deciding: try it, edit it, bring it up to date.
 
+use capdeck_formats::text;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -61,7 +62,12 @@ pub fn edit(session: &Session, args: EditProposal) -> Result<Review> {
             return Err(Error::invalid("This proposal has no files to edit."));
         }
         let (_, mut files) = stored.trees(session)?;
-        session.deck.records.write(|db| files.set(db, &args.file, args.content.as_deref()))?;
+        session.deck.records.write(|db| {
+            // Editors hand back LF whatever the file had.
+            let old = files.text(db, &args.file).unwrap_or_default();
+            let content = args.content.as_ref().map(|new| text::with_line_ends_of(&old, new));
+            files.set(db, &args.file, content.as_deref())
+        })?;
         let has_markers = args
             .content
             .iter()

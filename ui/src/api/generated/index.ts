@@ -46,6 +46,20 @@ log: string, duration_ms: number,
  */
 wanted: Array<Grant>, };
 
+export type AddJob = { 
+/**
+ * The cap's name or path.
+ */
+cap: string, 
+/**
+ * By default its first handler, else its first script; bash comes before JavaScript.
+ */
+script?: string, timing: Timing, 
+/**
+ * By default the script's.
+ */
+name?: string, enabled?: boolean, recurring?: boolean, auto_correct?: boolean, sandbox?: Sandbox, project?: string, };
+
 export type AdoptMoss = { 
 /**
  * A `moss.db` or its folder; by default `~/.moss`.
@@ -208,6 +222,12 @@ export type ComposeCapsules = { items: Array<CapsuleAddress>, format?: BundleFor
  */
 sections?: Array<string>, store_as?: StoreBundleAs, };
 
+export type Correction = { 
+/**
+ * The fix that waits for the person.
+ */
+proposal: number | null, message: string, };
+
 export type DeleteCapsule = { expected_revision?: number, id?: string, workspace?: string, name?: string, };
 
 export type Detail = { body: string, 
@@ -265,7 +285,11 @@ export type DiffLine = { old: number | null, new: number | null,
 /**
  * Without its final `\n`; a `\r` stays.
  */
-text: string, };
+text: string, 
+/**
+ * In a Markdown file, the language of the code block or frontmatter that holds it.
+ */
+language?: string, };
 
 export type Draft = { proposal: number, tree: string, };
 
@@ -405,6 +429,76 @@ source: string, warnings: Array<string>, replaces: boolean, preview?: Preview, }
 
 export type InventoryCapsules = { include_deleted?: boolean, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
 
+export type Job = { 
+/**
+ * The timing in words.
+ */
+schedule: string, 
+/**
+ * The cap's path.
+ */
+path: string, created_by: string, 
+/**
+ * Unix seconds; `null` while paused.
+ */
+next_run: number | null, last_run: JobRun | null, running: boolean, 
+/**
+ * Why it cannot run as things are.
+ */
+problem: string | null, id: string, name: string, cap: string, script: string, timing: Timing, 
+/**
+ * False while paused.
+ */
+enabled: boolean, 
+/**
+ * False removes it at its first timed run.
+ */
+recurring: boolean, auto_correct: boolean, 
+/**
+ * For a script that names none of its own.
+ */
+sandbox: Sandbox | null, 
+/**
+ * The folder that the cap's `project` grants stand for.
+ */
+project: string | null, };
+
+export type JobId = { id: string, };
+
+/**
+ * Secrets are masked throughout.
+ */
+export type JobRun = { 
+/**
+ * Unix seconds.
+ */
+at: number, success: boolean, exit_code: number | null, output: string, error: string | null, duration_ms: number, 
+/**
+ * What auto-correct did about a failure.
+ */
+correction: Correction | null, };
+
+/**
+ * All that the person decides about a job.
+ */
+export type JobSpec = { id: string, name: string, cap: string, script: string, timing: Timing, 
+/**
+ * False while paused.
+ */
+enabled: boolean, 
+/**
+ * False removes it at its first timed run.
+ */
+recurring: boolean, auto_correct: boolean, 
+/**
+ * For a script that names none of its own.
+ */
+sandbox: Sandbox | null, 
+/**
+ * The folder that the cap's `project` grants stand for.
+ */
+project: string | null, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KeySource = "none" | "stored" | "environment";
@@ -421,6 +515,12 @@ export type Level = "warn" | "confirm" | "block";
 export type List = { kind?: Kind, };
 
 export type ListCapsules = { workspace?: string, include_deleted?: boolean, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
+
+export type ListJobs = { 
+/**
+ * Only this cap's, by name or path.
+ */
+cap?: string, };
 
 export type ListProposals = { status?: ProposalStatus, };
 
@@ -484,6 +584,8 @@ export type Pattern = {
  */
 pattern: string, level: Level, reason: string | null, };
 
+export type PauseJob = { id: string, paused: boolean, };
+
 export type Preview = { files: Array<FileInfo>, tools: Array<Tool>, patterns: Array<Pattern>, requires: Array<string>, 
 /**
  * What its `package.json` installs on first use, as `name@range`.
@@ -524,7 +626,7 @@ note: string | null,
  */
 created_at: number, updated_at: number, };
 
-export type ProposalAction = "create" | "change" | "remove";
+export type ProposalAction = "create" | "change" | "remove" | "schedule" | "unschedule";
 
 export type ProposalFile = { id: number, file: string, };
 
@@ -533,7 +635,7 @@ export type ProposalId = { id: number, };
 /**
  * Why it exists, with whatever accepting it must also record.
  */
-export type ProposalOrigin = { "type": "agent" };
+export type ProposalOrigin = { "type": "agent" } | { "type": "job", job: JobSpec, } | { "type": "auto_correct", script: string, error: string, };
 
 export type ProposalStatus = "pending" | "accepted" | "rejected";
 
@@ -615,7 +717,11 @@ export type Review = {
 /**
  * Pass it back as `seen`.
  */
-fingerprint: string, description: string, diff: Array<FileDiff>, changes: Array<ChangeNote>, 
+fingerprint: string, 
+/**
+ * The version proposed, as its draft's runs name it.
+ */
+tree: string | null, description: string, diff: Array<FileDiff>, changes: Array<ChangeNote>, 
 /**
  * What the new code would hold at once. Each completes "It can …".
  */
@@ -624,6 +730,14 @@ grants: Array<string>,
  * Why it cannot be accepted before it is refreshed.
  */
 stale: string | null, warnings: Array<string>, files: Array<string>, tools: Array<Tool>, 
+/**
+ * A cap's scripts that are not tools. They can be tried too.
+ */
+handlers: Array<string>, 
+/**
+ * Set when it is about a job.
+ */
+scheduled: Scheduled | null, 
 /**
  * The draft's runs, newest first.
  */
@@ -648,6 +762,8 @@ note: string | null,
  * Unix seconds.
  */
 created_at: number, updated_at: number, };
+
+export type ReviewSetting = { review_agent_changes: boolean, };
 
 export type Revoke = { name: string, grants: Array<Grant>, };
 
@@ -678,6 +794,24 @@ query?: string,
 before?: number, limit?: number, };
 
 export type Sandbox = "none" | "standard" | "strict";
+
+/**
+ * The code that a proposed job would run.
+ */
+export type Scheduled = { 
+/**
+ * The timing in words.
+ */
+schedule: string, language: string, 
+/**
+ * Empty if the cap has no such script.
+ */
+body: string, };
+
+/**
+ * Who would start a job that is due.
+ */
+export type SchedulerStatus = { window: boolean, background: boolean, };
 
 export type ScriptDetail = { name: string, kind: ScriptKind, runtime: ScriptRuntime, body: string, sandbox: Sandbox | null, timeout_seconds: number | null, allowed_hosts: Array<string>, calls_model: boolean, };
 
@@ -808,6 +942,14 @@ filter: string,
  */
 sort_by: string | null, descending: boolean, };
 
+export type Timetable = { schedule: string, 
+/**
+ * Unix seconds.
+ */
+runs: Array<number>, };
+
+export type Timing = { "cron": string } | { "interval_seconds": number };
+
 export type Tool = { name: string, description: string, 
 /**
  * The JSON Schema that a model sees. Always an object schema.
@@ -818,7 +960,7 @@ schema: JsonValue,
  */
 required: Array<string>, };
 
-export type Topic = "library" | "access" | "activity" | "questions" | "proposals" | "settings" | "store" | "capsules";
+export type Topic = "library" | "access" | "activity" | "questions" | "proposals" | "jobs" | "settings" | "store" | "capsules";
 
 export type TrashIds = { ids: Array<string>, };
 
@@ -907,6 +1049,15 @@ export type Commands = {
   proposal_file: { args: ProposalFile; output: string };
   edit_proposal: { args: EditProposal; output: Review };
   try_proposal: { args: TryProposal; output: Outcome };
+  review_setting: { args: Nothing; output: ReviewSetting };
+  set_review_setting: { args: ReviewSetting; output: ReviewSetting };
+  jobs: { args: ListJobs; output: Array<Job> };
+  add_job: { args: AddJob; output: Job };
+  remove_job: { args: JobId; output: Job };
+  pause_job: { args: PauseJob; output: Job };
+  run_job: { args: JobId; output: JobRun };
+  preview_timing: { args: Timing; output: Timetable };
+  scheduler_status: { args: Nothing; output: SchedulerStatus };
   questions: { args: Nothing; output: Array<Question> };
   answer: { args: Answer; output: null };
   cap_detail: { args: Named; output: CapDetail };
