@@ -33,3 +33,13 @@ export async function connectAgent(home, name) {
   send({ method: "notifications/initialized" });
   return (tool, args = {}) => request("tools/call", { name: tool, arguments: args });
 }
+
+/** The same, but a call gives its result's JSON, and a failure rejects with its text. */
+export async function connectJsonAgent(home, name) {
+  const call = await connectAgent(home, name);
+  return async (tool, args) => {
+    const { content, isError } = await call(tool, args);
+    if (isError) throw new Error(content[0].text);
+    return JSON.parse(content[0].text);
+  };
+}

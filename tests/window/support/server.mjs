@@ -3,11 +3,11 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 
-export async function serve(test) {
+export async function serve(test, answer = "hello from the server") {
   const requests = [];
   const server = createServer((request, response) => {
     requests.push(request.url);
-    response.end("hello from the server");
+    response.end(answer);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   test.after(() => server.close().closeAllConnections());

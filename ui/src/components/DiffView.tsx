@@ -6,8 +6,8 @@ import type { DiffLine, FileDiff } from "../api";
 import { usePreferences } from "../frame/preferences";
 import { Button } from "./Button";
 import { Segmented } from "./fields";
-import { count } from "./format";
-import { extensionOf, highlight } from "./highlight";
+import { count, spelledOut } from "./format";
+import { extensionOf, highlight, type Mark } from "./highlight";
 import { Badge } from "./status";
 import "./code.css";
 import "./DiffView.css";
@@ -48,7 +48,7 @@ function ChangedFile({ file, split, startsOpen }: { file: FileDiff; split: boole
     <div className="diff">
       <button type="button" className="row diff-header" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
-        <span className="mono truncate">{file.path}</span>
+        <span className="mono truncate">{spelledOut(file.path)}</span>
         {file.status === "added" && <Badge tone="good">New</Badge>}
         {file.status === "removed" && <Badge tone="bad">Deleted</Badge>}
         <span className="grow" />
@@ -73,16 +73,7 @@ function Hunks({ file, split }: { file: FileDiff; split: boolean }) {
   return (
     <>
       {shown.map((lines, hunk) => (
-        <div key={hunk} className={split ? "diff-hunk diff-split" : "diff-hunk"}>
-          {split
-            ? sideBySide(lines).flatMap(([left, right], row) => [
-                <Line key={`old ${row}`} line={left} sides={["old"]} language={language} />,
-                <Line key={`new ${row}`} line={right} sides={["new"]} language={language} />,
-              ])
-            : lines.map((line, row) => (
-                <Line key={row} line={line} sides={["old", "new"]} language={language} />
-              ))}
-        </div>
+        <Hunk key={hunk} lines={lines} split={split} language={language} />
       ))}
       {room < 0 && (
         <div className="row diff-note">
@@ -91,6 +82,37 @@ function Hunks({ file, split }: { file: FileDiff; split: boolean }) {
         </div>
       )}
     </>
+  );
+}
+
+function Hunk({
+  lines,
+  split,
+  language,
+}: {
+  lines: DiffLine[];
+  split: boolean;
+  language: string | undefined;
+}) {
+  const pairs = sideBySide(lines);
+  const partners = new Map(
+    pairs.flatMap(([left, right]) => [
+      [left, right],
+      [right, left],
+    ]),
+  );
+  const draw = (key: string, line: DiffLine | undefined, sides: LineProps["sides"]) => (
+    <Line key={key} line={line} partner={partners.get(line)} sides={sides} language={language} />
+  );
+  return (
+    <div className={split ? "diff-hunk diff-split" : "diff-hunk"}>
+      {split
+        ? pairs.flatMap(([left, right], row) => [
+            draw(`old ${row}`, left, ["old"]),
+            draw(`new ${row}`, right, ["new"]),
+          ])
+        : lines.map((line, row) => draw(String(row), line, ["old", "new"]))}
+    </div>
   );
 }
 
@@ -109,12 +131,47 @@ function sideBySide(lines: DiffLine[]): (DiffLine | undefined)[][] {
   return pairs;
 }
 
-type LineProps = { line: DiffLine | undefined; sides: ("old" | "new")[]; language: string | undefined };
+const WORD = /‹U\+\w+›|[\p{L}\p{N}_]+|./gsu;
+const MOST_MARKS = 40;
 
-function Line({ line, sides, language }: LineProps) {
+/** What lies between the words that a line shares with its partner at both ends. */
+function changedWords(text: string, partner: string): Mark[] {
+  const [own, other] = [text.match(WORD) ?? [], partner.match(WORD) ?? []];
+  const shorter = Math.min(own.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && own[head] === other[head]) head += 1;
+  while (head + tail < shorter && own.at(-1 - tail) === other.at(-1 - tail)) tail += 1;
+  const [start, end] = [own.slice(0, head).join(""), own.slice(own.length - tail).join("")];
+  return (start + end).trim()
+    ? [{ from: start.length, to: text.length - end.length, className: "diff-words" }]
+    : [];
+}
+
+function marksOf(text: string, partner: string | undefined): Mark[] {
+  const spelled = [...text.matchAll(/(‹U\+\w+›)+/g)].slice(0, MOST_MARKS);
+  return [
+    ...(partner === undefined ? [] : changedWords(text, spelledOut(partner))),
+    ...spelled.map((found) => ({
+      from: found.index,
+      to: found.index + found[0].length,
+      className: "diff-unseen",
+    })),
+  ];
+}
+
+type LineProps = {
+  line: DiffLine | undefined;
+  partner: DiffLine | undefined;
+  sides: ("old" | "new")[];
+  language: string | undefined;
+};
+
+function Line({ line, partner, sides, language }: LineProps) {
   if (!line) return <div className="diff-gap" />;
   const [change, sign] =
     line.old === null ? ["added", "+"] : line.new === null ? ["removed", "−"] : ["same", ""];
+  const text = spelledOut(line.text);
+  const marks = marksOf(text, partner === line ? undefined : partner?.text);
   return (
     <div className={`diff-line diff-${change}`}>
       {sides.map((side) => (
@@ -123,7 +180,7 @@ function Line({ line, sides, language }: LineProps) {
         </span>
       ))}
       <span className="diff-sign">{sign}</span>
-      <code className="grow">{highlight(line.text, language)}</code>
+      <code className="grow">{highlight(text, line.language ?? language, marks)}</code>
     </div>
   );
 }

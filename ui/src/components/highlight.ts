@@ -45,14 +45,44 @@ const LONGEST = 40_000;
 
 const FRONTMATTER = /^---\n.*?\n---\n/s;
 
+type Tree = ReturnType<typeof lowlight.highlight>;
+type Nodes = Tree["children"];
+
+/** A stretch of the text to wrap in a `<mark>`. */
+export type Mark = { from: number; to: number; className: string };
+
 /** `language` is a language's name or a file's extension. */
-export function highlight(text: string, language: string | undefined): ReactNode {
-  const code = revealed(text);
-  if (!language || code.length > LONGEST || !lowlight.registered(language)) return code;
+export function highlight(text: string, language: string | undefined, marks: Mark[] = []): ReactNode {
+  const children = marks.reduce(marked, coloured(revealed(text), language));
+  return toJsxRuntime({ type: "root", children }, { Fragment, jsx, jsxs });
+}
+
+function coloured(code: string, language: string | undefined): Nodes {
+  if (!language || code.length > LONGEST || !lowlight.registered(language))
+    return [{ type: "text", value: code }];
   const frontmatter = (language === "md" && FRONTMATTER.exec(code)?.[0]) || "";
-  const tree = lowlight.highlight(language, code.slice(frontmatter.length));
-  if (frontmatter) tree.children.unshift(...lowlight.highlight("yaml", frontmatter).children);
-  return toJsxRuntime(tree, { Fragment, jsx, jsxs });
+  const body = lowlight.highlight(language, code.slice(frontmatter.length)).children;
+  return frontmatter ? [...lowlight.highlight("yaml", frontmatter).children, ...body] : body;
+}
+
+function marked(nodes: Nodes, { from, to, className }: Mark): Nodes {
+  let offset = 0;
+  const visit = (node: Nodes[number]): Nodes => {
+    if (node.type === "element")
+      return [{ ...node, children: node.children.flatMap(visit) as typeof node.children }];
+    if (node.type !== "text") return [node];
+    const [start, end] = [Math.max(from - offset, 0), Math.min(to - offset, node.value.length)];
+    offset += node.value.length;
+    if (start >= end) return [node];
+    const part = (...range: number[]) => ({ type: "text" as const, value: node.value.slice(...range) });
+    const children = [part(start, end)];
+    return [
+      part(0, start),
+      { type: "element", tagName: "mark", properties: { className: [className] }, children },
+      part(end),
+    ];
+  };
+  return nodes.flatMap(visit);
 }
 
 export const extensionOf = (path: string) => path.split(".").at(-1)?.toLowerCase();

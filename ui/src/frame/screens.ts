@@ -1,10 +1,21 @@
 // The sidebar, one line per screen. The palette and the shortcuts follow from it.
 
-import { Activity, LibraryBig, type LucideIcon, Pill, Settings } from "lucide-react";
+import {
+  Activity,
+  CalendarClock,
+  GitPullRequestArrow,
+  LibraryBig,
+  type LucideIcon,
+  Pill,
+  Settings,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { ActivityScreen } from "../screens/activity/ActivityScreen";
 import { CapsulesScreen } from "../screens/capsules/CapsulesScreen";
+import { JobsScreen } from "../screens/jobs/JobsScreen";
 import { LibraryScreen } from "../screens/library/LibraryScreen";
+import { ProposalsScreen } from "../screens/proposals/ProposalsScreen";
+import { WaitingCount } from "../screens/proposals/Waiting";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
 
 export type Screen = {
@@ -18,7 +29,15 @@ export type Screen = {
 
 export const screens: Screen[] = [
   { id: "library", label: "Library", icon: LibraryBig, View: LibraryScreen },
+  {
+    id: "proposals",
+    label: "Proposals",
+    icon: GitPullRequestArrow,
+    View: ProposalsScreen,
+    Count: WaitingCount,
+  },
   { id: "capsules", label: "Capsules", icon: Pill, View: CapsulesScreen },
   { id: "activity", label: "Activity", icon: Activity, View: ActivityScreen },
+  { id: "jobs", label: "Jobs", icon: CalendarClock, View: JobsScreen },
   { id: "settings", label: "Settings", icon: Settings, View: SettingsScreen },
 ];

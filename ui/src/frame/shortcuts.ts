@@ -7,6 +7,13 @@ export const shortcuts = {
   resync: "$mod+R",
   undo: "$mod+Z",
   settings: "$mod+,",
+  accept: "$mod+Enter",
+  reject: "$mod+Backspace",
+  rejectWithNote: "N",
+  nextProposal: "J",
+  previousProposal: "K",
+  tryProposal: "T",
+  editProposal: "E",
   screen: (position: number) => `$mod+${position}`,
 };
 

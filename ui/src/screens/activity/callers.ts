@@ -3,5 +3,5 @@
 export function callerName(caller: string): string {
   if (caller === "window") return "this window";
   if (caller === "cli") return "the command line";
-  return caller.replace(/^(agent|capability):(.*)/s, "$2 ($1)");
+  return caller.replace(/^(agent|capability|job):(.*)/s, "$2 ($1)");
 }

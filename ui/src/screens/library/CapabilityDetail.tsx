@@ -7,6 +7,7 @@ import { DetailHeader, Loaded, Menu, revealed, type Tab, Tabs } from "../../comp
 import { AccessTab } from "../access/AccessTab";
 import { ScriptsTab } from "../cap/ScriptsTab";
 import { TablesTab } from "../cap/TablesTab";
+import { JobsTab } from "../jobs/JobsScreen";
 import { remove } from "./actions";
 import { FilesTab } from "./FilesTab";
 import { HistoryTab } from "./HistoryTab";
@@ -81,6 +82,7 @@ function DetailTabs({ capability }: { capability: Detail }) {
     },
     isCap && { id: "tools", label: "Scripts", content: <ScriptsTab capability={capability} /> },
     isCap && { id: "tables", label: "Tables", content: <TablesTab {...capability} /> },
+    isCap && { id: "jobs", label: "Jobs", content: <JobsTab path={capability.path} /> },
     !isCap &&
       schemas.length > 0 && {
         id: "tools",

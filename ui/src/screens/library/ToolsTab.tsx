@@ -62,12 +62,13 @@ const inputs = [
   { value: "json", label: "JSON" },
 ] as const;
 
-export function ToolForm({ path, tool }: { path: string; tool: OfferedTool }) {
+/** Runs the tool of the capability at `path`, or of a proposal's draft. */
+export function ToolForm({ path, proposal, tool }: { path: string; proposal?: number; tool: OfferedTool }) {
   const fields = useMemo(() => fieldsOf(tool.schema, tool.required), [tool]);
   const [typed, setTyped] = useState(new Map<string, string>());
   const [json, setJson] = useState<string>();
   const [mistake, setMistake] = useState<string>();
-  const { running, result, run, cancel } = useRun(path, tool.name);
+  const { running, result, run, cancel } = useRun(path, proposal, tool.name);
 
   function withArguments(proceed: (args: Run["args"]) => void) {
     try {
@@ -137,7 +138,7 @@ export function ToolForm({ path, tool }: { path: string; tool: OfferedTool }) {
 
 type Finished = { outcome: Outcome; milliseconds: number };
 
-function useRun(capability: string, tool: string) {
+function useRun(capability: string, proposal: number | undefined, tool: string) {
   const [running, setRunning] = useState<string>();
   const [result, setResult] = useState<Finished>();
   const controller = useRef<AbortController>(undefined);
@@ -148,8 +149,8 @@ function useRun(capability: string, tool: string) {
     setRunning("Running…");
     setResult(undefined);
     const outcome = await rpc(
-      "run",
-      { capability, tool, args },
+      proposal === undefined ? "run" : "try_proposal",
+      proposal === undefined ? { capability, tool, args } : { id: proposal, tool, args },
       {
         signal: controller.current.signal,
         project: usePreferences.getState().project,

@@ -6,12 +6,14 @@ import { Callout, Card, CardRow, Loaded, Page, Pane, Section, Segmented } from "
 import { usePreferences } from "../../frame/preferences";
 import { TrustedProjects } from "../cap/TrustedProjects";
 import { ModelSection } from "../model/ModelSection";
+import { ReviewSection } from "../proposals/ReviewSection";
 
 export function SettingsScreen() {
   return (
     <Pane title="Settings">
       <Page>
         <Appearance />
+        <ReviewSection />
         <ModelSection />
         <TrustedProjects />
         <Sandbox />
