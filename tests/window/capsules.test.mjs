@@ -175,7 +175,7 @@ test("a Moss database is offered on first run, until it is adopted", async (t) =
     execFileSync("python3", ["-c", create, home.write("home/.moss/moss.db", ""), sql]);
   const app = await launch(t, { prepare });
   await app.sees("Moss has 1 capsule");
-  await app.click("Adopt them");
+  await app.click("Adopt");
   await app.seesNo("Moss has");
   await app.click("Capsules");
   await app.sees("Kept.", ".markdown");

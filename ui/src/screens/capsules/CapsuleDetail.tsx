@@ -1,6 +1,6 @@
 // One capsule: its text as a reader sees it, a box to add to it, and its revisions.
 
-import { ArchiveRestore, Combine, Copy, Pencil, Trash2 } from "lucide-react";
+import { ArchiveRestore, Layers, Copy, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type CapsuleSummary, type CapsuleView, rpc, useAction, useCommand } from "../../api";
 import {
@@ -69,7 +69,7 @@ function Header({ capsule }: { capsule: CapsuleSummary }) {
         <Menu
           label="More for this capsule"
           groups={[
-            [{ label: "Compose with others…", icon: Combine, run: () => compose([capsule]) }],
+            [{ label: "Compose with others…", icon: Layers, run: () => compose([capsule]) }],
             [{ label: "Move to the trash", icon: Trash2, run: () => remove(capsule) }],
           ]}
         />

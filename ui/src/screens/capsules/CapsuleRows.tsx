@@ -1,6 +1,6 @@
 // One page of capsules, with search matches marked.
 
-import { ChevronLeft, ChevronRight, Pill, Trash2 } from "lucide-react";
+import { ChevronLeft, ChevronRight, Inbox, Trash2 } from "lucide-react";
 import { type ComponentProps, useEffect } from "react";
 import type { CapsuleList, CapsuleSummary } from "../../api";
 import { EmptyState, IconButton, ListItem, Loaded, NoMatch, Time, VirtualList } from "../../components";
@@ -25,7 +25,7 @@ export function CapsuleRows({ page, selected, onSelect, inTrash, isFiltered }: P
       Deleted capsules wait here, with their history, until you erase them.
     </EmptyState>
   ) : (
-    <EmptyState icon={Pill} title="No capsules yet">
+    <EmptyState icon={Inbox} title="No capsules yet">
       What your agents save appears here at once.
     </EmptyState>
   );

@@ -1,6 +1,6 @@
 // Joins chosen capsules, or some of their sections, into one text to copy or store.
 
-import { Combine, Copy } from "lucide-react";
+import { Layers, Copy } from "lucide-react";
 import { useState } from "react";
 import { type CapsuleSummary, useAction, useCommand } from "../../api";
 import { Button, Callout, count, Dialog, EmptyState, Input, notify, SearchInput } from "../../components";
@@ -108,7 +108,7 @@ export function ComposeDialog({ initial, onClose }: { initial: CapsuleSummary[];
           ) : (
             !error && (
               <EmptyState
-                icon={Combine}
+                icon={Layers}
                 title={picked.length ? "Nothing in these sections" : "Choose capsules"}
               >
                 They are joined in the order in which you tick them.

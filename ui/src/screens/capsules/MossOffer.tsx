@@ -19,10 +19,10 @@ export function MossOffer({ className }: { className?: string }) {
         icon={DatabaseZap}
         title={`Moss has ${count(offer.count, "capsule")} on this machine`}
       >
-        Copy them here with their ids, times and settings. Moss's own files stay as they are.
+        Adopting copies everything here, settings too. Moss's own files stay as they are.
         <div className="row capsule-offer-actions">
           <Button busy={adopt.isPending} onClick={() => adopt.mutate()}>
-            Adopt them
+            Adopt
           </Button>
           <Button variant="ghost" onClick={() => decline.mutate({})}>
             No thanks

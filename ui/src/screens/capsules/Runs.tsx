@@ -1,6 +1,6 @@
 // Runs: the capsules of one job, laid out with a column per phase and a row per role.
 
-import { Combine, Workflow } from "lucide-react";
+import { Layers, Workflow } from "lucide-react";
 import { type CapsuleFacet, type CapsuleFacets, type CapsuleSummary, useCommand } from "../../api";
 import {
   Button,
@@ -65,7 +65,7 @@ function Board({ run }: { run: string }) {
         const cell = (phase: string, role: string) =>
           capsules.filter((capsule) => (capsule.phase ?? "") === phase && (capsule.role ?? "") === role);
         const action = (
-          <Button icon={Combine} onClick={() => compose(capsules)}>
+          <Button icon={Layers} onClick={() => compose(capsules)}>
             Compose this run
           </Button>
         );
@@ -117,7 +117,9 @@ function Board({ run }: { run: string }) {
 function BoardCard({ capsule }: { capsule: CapsuleSummary }) {
   return (
     <button type="button" onClick={() => (narrow(noFilters), openCapsule(capsule.id))}>
-      <strong>{titleOf(capsule)}</strong>
+      <span className="capsule-board-title" title={titleOf(capsule)}>
+        {titleOf(capsule)}
+      </span>
       <span className="faint small">
         <Time at={capsule.updated_at * 1000} />
       </span>

@@ -1,6 +1,6 @@
 // The list side's frame: the three shelves, search and filters, and the way back to unsaved drafts.
 
-import { Combine, DatabaseZap, Download, PencilLine, Plus, Trash2, Upload } from "lucide-react";
+import { Layers, DatabaseZap, Download, PencilLine, Plus, Trash2, Upload } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CapsuleFacet, CapsuleFacets } from "../../api";
 import { Button, IconButton, Menu, Pane, SearchInput, Segmented, Select } from "../../components";
@@ -26,7 +26,7 @@ export function ShelfPane({ facets, count, pager, children }: Props) {
           [{ label: "Adopt from Moss", icon: DatabaseZap, run: adoptMoss }],
         ]}
       />
-      <IconButton label="Compose" icon={Combine} onClick={() => compose([])} />
+      <IconButton label="Compose" icon={Layers} onClick={() => compose([])} />
       <Button variant="primary" icon={Plus} aria-label="New capsule" onClick={newCapsule}>
         New
       </Button>
@@ -34,6 +34,16 @@ export function ShelfPane({ facets, count, pager, children }: Props) {
   );
   const toolbar = (
     <>
+      <Segmented
+        label="Show"
+        value={shelf}
+        onChange={(value) => narrow({ shelf: value })}
+        options={[
+          { value: "capsules", label: "Active" },
+          { value: "runs", label: "Runs" },
+          { value: "trash", label: "Trash" },
+        ]}
+      />
       <SearchInput
         value={query}
         onChange={(text) => narrow({ query: text })}
@@ -45,16 +55,6 @@ export function ShelfPane({ facets, count, pager, children }: Props) {
           <Facet name="Tag" value={tag} all={facets?.tags} field="tag" />
         </div>
       )}
-      <Segmented
-        label="Show"
-        value={shelf}
-        onChange={(value) => narrow({ shelf: value })}
-        options={[
-          { value: "capsules", label: "Active" },
-          { value: "runs", label: "Runs" },
-          { value: "trash", label: "Trash" },
-        ]}
-      />
     </>
   );
   return (
