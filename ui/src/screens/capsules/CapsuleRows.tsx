@@ -70,13 +70,13 @@ function Snippet({ html }: { html: string }) {
   const nodes = [...new DOMParser().parseFromString(html, "text/html").body.childNodes];
   return nodes.map((node, index) => {
     if (node.nodeName === "B") return <mark key={index}>{node.textContent}</mark>;
-    const letters = [...(node.textContent ?? "").replaceAll(/(^|\n)#+ |`/g, " ")];
+    const letters = [...(node.textContent ?? "").replaceAll(/(?<=^|\s)#+ |`/g, "")];
     const isLongLead = index === 0 && nodes.length > 1 && letters.length > LEAD;
     return isLongLead
       ? `…${letters
           .slice(-LEAD)
           .join("")
-          .replace(/^\S*\s/, "")}`
+          .replace(/^\S*\s+/, "")}`
       : letters.join("");
   });
 }

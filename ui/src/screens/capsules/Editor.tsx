@@ -92,6 +92,16 @@ function Form({ id, draft }: { id: string; draft: Draft }) {
             </>
           )}
         </div>
+        <TextArea
+          className="mono capsule-source"
+          aria-label="Capsule text"
+          // oxlint-disable-next-line jsx-a11y/no-autofocus -- the person has just asked to write here
+          autoFocus
+          value={fields.text}
+          readOnly={work.isPending}
+          onChange={(event) => set({ text: event.target.value })}
+        />
+        {/* Notices stand below the text, so that none moves it under the caret. */}
         {id !== NEW && (
           <Meanwhile
             id={id}
@@ -105,15 +115,6 @@ function Form({ id, draft }: { id: string; draft: Draft }) {
             {sentence(work.error.message)}
           </Callout>
         )}
-        <TextArea
-          className="mono capsule-source"
-          aria-label="Capsule text"
-          // oxlint-disable-next-line jsx-a11y/no-autofocus -- the person has just asked to write here
-          autoFocus
-          value={fields.text}
-          readOnly={work.isPending}
-          onChange={(event) => set({ text: event.target.value })}
-        />
       </div>
       <div className="capsule-bar row wrap">
         {check && <Status {...check} onAdd={(name) => set({ text: withSection(fields.text, name) })} />}
