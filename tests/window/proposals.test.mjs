@@ -28,6 +28,7 @@ test("a saved cap runs as a draft, is accepted from its diff, and then serves an
   await app.click("Proposals");
   await app.sees("({ a, b }) => a + b", ".diff-added");
   await app.sees(/Tested[^]*author \(agent\)[^]*I keep adding by hand/, ".detail-header");
+  await app.sees(/Added\s+Argument\s+add\(b\)/, "[aria-label='What changes']");
   await app.click("Try it");
   await app.type("a", "20");
   await app.type("b", "22");
@@ -90,6 +91,15 @@ test("the keyboard alone moves through proposals and decides them", async (t) =>
   await app.press("Control", "Enter");
   await app.sees("first", "article h2");
   assert.deepEqual(await statuses(app), { first: "pending", second: "rejected", third: "accepted" });
+
+  await app.find("Accept");
+  await app.resize(560, 720);
+  await app.find("first");
+  await app.press("Control", "Enter");
+  await app.click("first");
+  await app.click("Reject");
+  await app.sees("All reviewed");
+  assert.equal((await statuses(app)).first, "rejected", "a key decides nothing that is out of view");
 });
 
 test("a stale proposal is compared again, its conflict settled, and the result accepted", async (t) => {

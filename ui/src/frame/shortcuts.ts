@@ -12,6 +12,8 @@ export const shortcuts = {
   rejectWithNote: "N",
   nextProposal: "J",
   previousProposal: "K",
+  readOn: "D",
+  readBack: "U",
   tryProposal: "T",
   editProposal: "E",
   screen: (position: number) => `$mod+${position}`,

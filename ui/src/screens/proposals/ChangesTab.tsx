@@ -2,9 +2,8 @@
 
 import { EyeOff, KeyRound } from "lucide-react";
 import { useMemo } from "react";
-import type { ChangeNote, JobSpec, Review, Scheduled } from "../../api";
+import type { JobSpec, Review, Scheduled } from "../../api";
 import {
-  Badge,
   Callout,
   CodeBlock,
   count,
@@ -15,6 +14,7 @@ import {
   Section,
   spelledOut,
 } from "../../components";
+import { ChangeNotes } from "./ChangeNotes";
 
 export function ChangesTab({ review }: { review: Review }) {
   const { origin, diff, changes, grants, warnings, note, scheduled } = review;
@@ -41,13 +41,13 @@ export function ChangesTab({ review }: { review: Review }) {
             <Callout
               tone="warn"
               icon={KeyRound}
-              title={scheduled ? "The job could, with nobody watching" : "The new code could at once"}
+              title={
+                scheduled
+                  ? "The job would use the cap's access, unattended"
+                  : "The new code would keep its access"
+              }
             >
-              <ul className="review-list">
-                {grants.map((grant) => (
-                  <li key={grant}>{grant}</li>
-                ))}
-              </ul>
+              It can {grants.join("; ")}.
             </Callout>
           )}
           {warnings.length > 0 && (
@@ -68,42 +68,9 @@ export function ChangesTab({ review }: { review: Review }) {
           </div>
         </Section>
       )}
-      {changes.length > 0 && (
-        <Section title="What changes">
-          <div className="card review-changes">
-            {changes.map((change) => (
-              <Change key={`${change.subject} ${change.name}`} change={change} />
-            ))}
-          </div>
-        </Section>
-      )}
+      <ChangeNotes changes={changes} />
       {origin.type === "job" && scheduled ? <JobFacts job={origin.job} scheduled={scheduled} /> : lines}
     </Page>
-  );
-}
-
-/** What widens a capability's reach when it is added. A pattern does so when it is dropped. */
-const reaching = ["Host", "Sandbox", "Activation", "Trigger", "Hook", "Permission"];
-
-function Change({ change: { subject, name, before, after } }: { change: ChangeNote }) {
-  const verb = before === null ? "Added" : after === null ? "Removed" : "Changed";
-  const needsCare =
-    subject === "Pattern"
-      ? before !== null
-      : reaching.includes(subject) && (after !== null || subject === "Sandbox");
-  const face = subject === "Schema" ? "mono" : undefined;
-  return (
-    <div className="review-change">
-      <span>
-        <Badge tone={needsCare ? "warn" : "neutral"}>{verb}</Badge>
-      </span>
-      <span className="faint">{subject}</span>
-      <code>{spelledOut(name)}</code>
-      <div className="soft small">
-        {before !== null && <del className={face}>{spelledOut(before)}</del>}
-        {after !== null && <span className={face}>{spelledOut(after)}</span>}
-      </div>
-    </div>
   );
 }
 

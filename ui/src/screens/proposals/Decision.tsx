@@ -34,8 +34,10 @@ export function Decision({ review, obstacle, slippedIn, onDecided }: DecisionPro
     );
   const onAccept = () => canAccept && report("Accepted", accept.mutateAsync({ id, seen: fingerprint }));
   const onReject = () => canReject && report("Rejected", reject.mutateAsync({ id, note }));
-  useKey(shortcuts.accept, onAccept);
-  useKey(shortcuts.reject, onReject);
+  // A narrow window may show the list alone.
+  const isInView = () => noteField.current?.offsetParent;
+  useKey(shortcuts.accept, () => isInView() && onAccept());
+  useKey(shortcuts.reject, () => isInView() && onReject());
   useKey(shortcuts.rejectWithNote, () => noteField.current?.focus());
 
   const reader = origin.type === "agent" || origin.type === "job" ? " to the agent" : "";

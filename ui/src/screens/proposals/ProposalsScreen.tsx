@@ -22,7 +22,7 @@ import {
 import { go, useNavigation } from "../../frame/navigation";
 import { shortcuts, written } from "../../frame/shortcuts";
 import { useKey } from "./keys";
-import { idOf, lookOf, proposerOf, statuses } from "./looks";
+import { idOf, lookOf, proposerOf, statuses, titleOf } from "./looks";
 import { ReviewPane } from "./ReviewPane";
 import "./proposals.css";
 
@@ -70,7 +70,7 @@ function Proposals({ all }: { all: Proposal[] }) {
   const [choice, choose] = useChoice(all);
   const { shelf, query } = choice;
   const matches = (proposal: Proposal) =>
-    `${proposal.name} ${proposal.reason} ${proposerOf(proposal)}`
+    `${proposal.name} ${titleOf(proposal)} ${proposal.reason} ${proposerOf(proposal)}`
       .toLowerCase()
       .includes(query.trim().toLowerCase());
   const listed = all.filter((proposal) => shelfOf(proposal) === shelf && matches(proposal));
@@ -109,14 +109,7 @@ function Proposals({ all }: { all: Proposal[] }) {
           />
         </>
       }
-      footer={
-        listed.length > 1 && (
-          <span className="row faint small review-keys">
-            <kbd>{written(shortcuts.nextProposal)}</kbd> next <kbd>{written(shortcuts.previousProposal)}</kbd>{" "}
-            previous
-          </span>
-        )
-      }
+      footer={shelf === "waiting" && listed.length > 0 && <Keys />}
     >
       {listed.length > 0 ? (
         <VirtualList
@@ -161,7 +154,7 @@ function Proposals({ all }: { all: Proposal[] }) {
 }
 
 function Row({ proposal }: { proposal: Proposal }) {
-  const { name, status, conflicts, updated_at } = proposal;
+  const { status, conflicts, updated_at } = proposal;
   const look = lookOf(proposal);
   const badge =
     status === "pending" ? (
@@ -172,11 +165,28 @@ function Row({ proposal }: { proposal: Proposal }) {
   return (
     <ListItem
       lead={<Tile {...look} tone={status === "pending" ? look.tone : "neutral"} />}
-      title={revealed(name)}
+      title={revealed(titleOf(proposal))}
       badges={badge}
       subtitle={look.label}
     >
       <Time at={updated_at * 1000} />
     </ListItem>
+  );
+}
+
+function Keys() {
+  const { nextProposal, previousProposal, readOn, readBack, accept } = shortcuts;
+  const keys = { move: [nextProposal, previousProposal], scroll: [readOn, readBack], accept: [accept] };
+  return (
+    <span className="row faint small review-keys">
+      {Object.entries(keys).map(([action, bound]) => (
+        <span key={action}>
+          {bound.map((key) => (
+            <kbd key={key}>{written(key)}</kbd>
+          ))}
+          {action}
+        </span>
+      ))}
+    </span>
   );
 }

@@ -1,7 +1,7 @@
 // One proposal: who wants what and why, the evidence, and the decision.
 
 import { Pencil, Play, RefreshCw } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { type Review, useAction, useCommand } from "../../api";
 import {
   Badge,
@@ -20,7 +20,7 @@ import { ChangesTab } from "./ChangesTab";
 import { Decision } from "./Decision";
 import { EditDialog } from "./EditDialog";
 import { useKey } from "./keys";
-import { lookOf, proposerOf, statuses } from "./looks";
+import { lookOf, proposerOf, statuses, titleOf } from "./looks";
 import { TryTab } from "./TryTab";
 
 type PaneProps = {
@@ -38,7 +38,7 @@ export function ReviewPane({ id, ...rest }: PaneProps) {
 }
 
 function Reviewing({ review, slippedIn, onDecided }: Omit<PaneProps, "id"> & { review: Review }) {
-  const { id, name, status, reason, fingerprint, stale, conflicts, files, scheduled, runs } = review;
+  const { id, status, reason, fingerprint, stale, conflicts, files, scheduled, runs } = review;
   const isPending = status === "pending";
   // The versions that the person opened, made or acknowledged. Only those can be accepted.
   const [seen, setSeen] = useState([fingerprint]);
@@ -55,6 +55,14 @@ function Reviewing({ review, slippedIn, onDecided }: Omit<PaneProps, "id"> & { r
     setEditing(conflicts[0] ?? review.diff.find((file) => file.status !== "removed")?.path ?? files[0]);
   useKey(shortcuts.editProposal, edit);
   useKey(shortcuts.tryProposal, () => setTab(tab === "try" ? "changes" : "try"));
+
+  const pane = useRef<HTMLElement>(null);
+  const scroll = (pages: number) => {
+    const page = pane.current?.querySelector(".page");
+    page?.scrollBy({ top: page.clientHeight * pages });
+  };
+  useKey(shortcuts.readOn, () => scroll(0.8));
+  useKey(shortcuts.readBack, () => scroll(-0.8));
 
   let obstacle: ReactNode;
   if (hasChanged) {
@@ -105,9 +113,9 @@ function Reviewing({ review, slippedIn, onDecided }: Omit<PaneProps, "id"> & { r
     tabs.push({ id: "try", label: "Test runs", count: runs.length || undefined, content });
   }
   return (
-    <article className="pane" aria-label={`Proposal ${id}`}>
+    <article ref={pane} className="pane" aria-label={`Proposal ${id}`}>
       <DetailHeader
-        title={spelledOut(name)}
+        title={spelledOut(titleOf(review))}
         badges={
           <>
             <Badge tone={isPending ? look.tone : "neutral"}>{look.label}</Badge>
@@ -140,7 +148,7 @@ function Reviewing({ review, slippedIn, onDecided }: Omit<PaneProps, "id"> & { r
           {review.project && ` in ${review.project.split("/").at(-1)}`},{" "}
           <Time at={review.created_at * 1000} />
         </p>
-        {reason && <p className="review-reason">{spelledOut(reason)}</p>}
+        {reason && <p className="review-reason review-why">{spelledOut(reason)}</p>}
       </DetailHeader>
       <Tabs label="Review" tabs={tabs} value={tab} onChange={setTab} />
       {isPending && (

@@ -39,4 +39,6 @@ export const statuses: Record<ProposalStatus, { label: string; tone: Tone }> = {
 export const proposerOf = ({ origin, proposer }: Proposal) =>
   origin.type === "auto_correct" ? "auto-correct" : callerName(proposer);
 
+export const titleOf = ({ origin, name }: Proposal) => (origin.type === "job" ? origin.job.name : name);
+
 export const idOf = (proposal: Proposal) => String(proposal.id);
