@@ -4,7 +4,10 @@
 mod support;
 
 mod connect;
+mod find;
 mod link;
+mod matrix;
+mod tool_list;
 
 use std::path::{Path, PathBuf};
 

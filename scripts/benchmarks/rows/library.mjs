@@ -62,11 +62,11 @@ export default [
       const count = bench.scaled(1000)
       const source = writeSkills(bench.folder(), count)
       const steps = 'source=$1; shift; "$0" import "$source" && "$0" agent link claude-code "$@" && "$0" agent link codex "$@"'
-      const check = (_, home) => ['.claude', '.agents'].forEach((agent) => assertCopied(source, join(home, agent, 'skills')))
+      const linkedIn = (...agents) => (_, home) => agents.forEach((agent) => assertCopied(source, join(home, agent, 'skills')))
       return {
         job: `Import ${count.toLocaleString('en')} skills and link them to two agents`,
-        ours: { command: ['sh', '-c', steps, bench.binary, source, ...readdirSync(source)], check },
-        peer: { ...skills(bench, 'add', source, '--global', '--yes', '--agent', 'claude-code', 'codex', '--skill', '*'), check },
+        ours: { command: ['sh', '-c', steps, bench.binary, source, ...readdirSync(source)], check: linkedIn('.claude', '.codex') },
+        peer: { ...skills(bench, 'add', source, '--global', '--yes', '--agent', 'claude-code', 'codex', '--skill', '*'), check: linkedIn('.claude', '.agents') },
       }
     },
   },

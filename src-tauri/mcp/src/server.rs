@@ -12,6 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use crate::elicitation::Elicitation;
@@ -122,8 +123,10 @@ impl ServerHandler for Server {
         };
         let outcome = outcome.map_err(internal)?;
         let structured = is_structured.then(|| serde_json::from_str(&outcome.output).ok()).flatten();
-        let mut result = result(outcome);
-        result.structured_content = structured;
+        let client = context.peer.peer_info();
+        let mut result =
+            result(outcome, client.is_some_and(|it| it.client_info.name.starts_with("gemini-cli")));
+        result.structured_content = structured.or(result.structured_content);
         Ok(result.into())
     }
 }
@@ -132,18 +135,24 @@ fn tool(listing: Listing) -> Tool {
     let hints = ToolAnnotations::new().read_only(listing.hint == Hint::ReadOnly);
     let hints = match listing.hint {
         Hint::ReadOnly | Hint::Additive => hints.destructive(false),
-        Hint::Destructive => hints.destructive(true),
-        Hint::Unknown => hints,
+        Hint::Destructive | Hint::Unknown => hints.destructive(true),
     };
     Tool::new(listing.name, listing.description, listing.schema).with_annotations(hints)
 }
 
-fn result(outcome: Outcome) -> CallToolResult {
+fn result(outcome: Outcome, is_gemini: bool) -> CallToolResult {
     let parts = [outcome.error.filter(|_| !outcome.success), Some(outcome.output)];
     let text = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    // Gemini CLI makes structured content of any JSON text, then fails the call unless that is an object.
+    // Others get none, since some would show it in place of the text.
+    let is_other_json = || serde_json::from_str::<Value>(&text).is_ok_and(|value| !value.is_object());
+    let structured = (is_gemini && is_other_json()).then(|| json!({ "text": text }));
     let images = outcome.images.into_iter().map(|image| ContentBlock::image(image.data, image.media_type));
     let content = [ContentBlock::text(text)].into_iter().chain(images).collect();
-    if outcome.success { CallToolResult::success(content) } else { CallToolResult::error(content) }
+    let mut result =
+        if outcome.success { CallToolResult::success(content) } else { CallToolResult::error(content) };
+    result.structured_content = structured;
+    result
 }
 
 fn internal(error: impl std::fmt::Display) -> ErrorData {

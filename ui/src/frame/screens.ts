@@ -2,6 +2,7 @@
 
 import {
   Activity,
+  Bot,
   CalendarClock,
   GitPullRequestArrow,
   LibraryBig,
@@ -11,6 +12,7 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { ActivityScreen } from "../screens/activity/ActivityScreen";
+import { AgentsScreen } from "../screens/agents/AgentsScreen";
 import { CapsulesScreen } from "../screens/capsules/CapsulesScreen";
 import { JobsScreen } from "../screens/jobs/JobsScreen";
 import { LibraryScreen } from "../screens/library/LibraryScreen";
@@ -39,5 +41,6 @@ export const screens: Screen[] = [
   { id: "capsules", label: "Capsules", icon: Pill, View: CapsulesScreen },
   { id: "activity", label: "Activity", icon: Activity, View: ActivityScreen },
   { id: "jobs", label: "Jobs", icon: CalendarClock, View: JobsScreen },
+  { id: "agents", label: "Agents", icon: Bot, View: AgentsScreen },
   { id: "settings", label: "Settings", icon: Settings, View: SettingsScreen },
 ];

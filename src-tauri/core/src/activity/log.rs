@@ -11,6 +11,7 @@ use super::Record;
 use crate::config::Config;
 use crate::database::{Database, Json, Layout, Query};
 use crate::home::Home;
+use crate::library::Id;
 use crate::signals::{self, Topic};
 use crate::{Result, clock};
 
@@ -25,7 +26,12 @@ pub struct Log(Arc<Shared>);
 struct Shared {
     home: Home,
     database: Database,
-    waiting: Mutex<Vec<Record>>,
+    waiting: Mutex<Vec<Pending>>,
+}
+
+enum Pending {
+    Record(Box<Record>),
+    Use(Id),
 }
 
 impl Log {
@@ -45,8 +51,16 @@ impl Log {
             cut(&mut args);
             record.args = args.into();
         }
+        self.queue(Pending::Record(Box::new(record)));
+    }
+
+    pub fn count_use(&self, capability: &Id) {
+        self.queue(Pending::Use(capability.clone()));
+    }
+
+    fn queue(&self, pending: Pending) {
         let mut waiting = self.0.waiting.lock();
-        waiting.push(record);
+        waiting.push(pending);
         if waiting.len() == 1 {
             let log = self.clone();
             std::thread::spawn(move || {
@@ -73,7 +87,14 @@ impl Log {
         let limits = Config::load(&self.0.home).map(|config| config.activity);
         let written = self.0.database.write(|db| {
             let batch = std::mem::take(&mut *self.0.waiting.lock());
-            for record in &batch {
+            for pending in &batch {
+                let record = match pending {
+                    Pending::Record(record) => record,
+                    Pending::Use(capability) => {
+                        super::uses::add(db, capability)?;
+                        continue;
+                    }
+                };
                 let sql =
                     "INSERT INTO activity (at, event, name_key, success, proposal, record) VALUES (?, ?, ?, ?, ?, ?)";
                 db.run(

@@ -1,6 +1,7 @@
 //! The record of every run, denial and question.
 
 mod log;
+pub(crate) mod uses;
 
 use std::time::Instant;
 

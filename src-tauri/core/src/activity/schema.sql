@@ -10,3 +10,5 @@ CREATE TABLE activity (
 CREATE INDEX activity_by_name ON activity (name_key);
 CREATE INDEX activity_by_time ON activity (at);
 CREATE INDEX activity_of_drafts ON activity (proposal) WHERE proposal IS NOT NULL;
+
+CREATE TABLE uses (capability TEXT PRIMARY KEY, count INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID;

@@ -2,10 +2,13 @@
 
 mod connect;
 mod copies;
+mod cost;
 mod custom;
 mod document;
 mod entries;
+mod fix;
 mod links;
+mod matrix;
 mod placing;
 mod reading;
 mod status;
@@ -16,8 +19,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 pub use connect::{AgentChange, Connect, Disconnect};
+pub use cost::ContextCost;
 pub use custom::CustomAgent;
+pub use fix::FixSkill;
 pub use links::{LinkReport, LinkSkills, LinkedSkill, RefusedLink, UnlinkSkills};
+pub use matrix::{Matrix, MatrixAgent, MatrixCell, MatrixOf, MatrixRow, Sight};
 pub(crate) use placing::follow;
 pub use reading::Remedy;
 use serde::Deserialize;
@@ -26,6 +32,7 @@ pub use trial::AgentTest;
 use ts_rs::TS;
 
 use crate::commands::Nothing;
+use crate::diff::FileDiff;
 use crate::{Deck, Result};
 
 commands! {
@@ -39,6 +46,10 @@ commands! {
     remove_agent(AgentName) -> () = custom::remove, Person;
     link_skills(LinkSkills) -> LinkReport = links::link, Person;
     unlink_skills(UnlinkSkills) -> LinkReport = links::unlink, Person;
+    /// Who sees each capability, who will not and why, and what it costs them.
+    agent_matrix(MatrixOf) -> Matrix = matrix::matrix, Person;
+    /// Makes a skill acceptable to strict agents.
+    fix_skill(FixSkill) -> Vec<FileDiff> = fix::fix, Person;
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]

@@ -39,4 +39,6 @@ CREATE TRIGGER forget AFTER DELETE ON entries BEGIN
   DELETE FROM bodies WHERE rowid = old.serial;
 END;
 
+-- The state of the roots themselves when everything in them was last checked for a starting server.
+CREATE TABLE skimmed (one INTEGER PRIMARY KEY, stamp INTEGER);
 CREATE TABLE complete (yes INTEGER);

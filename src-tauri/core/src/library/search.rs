@@ -2,22 +2,21 @@
 
 use std::collections::HashSet;
 
-use capdeck_formats::search::{index_text, terms};
+use capdeck_formats::search::index_text;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use super::ranking::Words;
 use super::{Listed, Spot, Summary, index, listing, scan};
 use crate::database::{Json, Query};
 use crate::{Deck, Result, Session, versions};
 
-/// A task description can be long; its later words add little but time.
-const MAX_TERMS: usize = 200;
 const BATCH: i64 = 500;
-const RANKINGS: [(&str, &str); 2] = [("heads", "bm25(heads, 4, 2, 2, 2)"), ("bodies", "bm25(bodies)")];
 
 #[derive(Clone, Debug, Default, Deserialize, TS, JsonSchema)]
 pub struct Search {
+    /// A few words, or a whole task.
     pub query: String,
     #[ts(optional)]
     pub limit: Option<usize>,
@@ -26,28 +25,22 @@ pub struct Search {
 /// Any word matches, and the last may be unfinished. A match in the body alone comes after the others.
 /// Agents are shown only what they can use.
 pub(crate) fn ranked(session: &Session, args: Search) -> Result<Vec<Listed>> {
-    let mut terms = terms(&args.query);
-    terms.truncate(MAX_TERMS);
-    let Some(last) = terms.last() else { return Ok(Vec::new()) };
-    let query = format!("{} OR {last}*", terms.join(" OR "));
     let limit = args.limit.unwrap_or(usize::MAX);
     scan::refresh(&session.deck)?;
     while index_some(&session.deck)? {
         session.check_cancelled()?;
     }
 
+    let index = &session.deck.library.index;
+    let words = index.read(|db| Words::of(db, &args.query))?;
     let exact = listing::listed(session, "key = ?", [capdeck_formats::slug::name_key(args.query.trim())])?;
     let mut seen: HashSet<Spot> = HashSet::new();
     let mut is_new =
         |one: &Listed| (session.caller.is_person() || one.serves()) && seen.insert(one.entry.spot.clone());
     let mut found: Vec<Listed> = exact.into_iter().filter(&mut is_new).collect();
-    for (table, rank) in RANKINGS {
-        if found.len() >= limit {
-            break;
-        }
-        let sql = format!("SELECT rowid FROM {table} WHERE {table} MATCH ? ORDER BY {rank}");
-        let serials: Vec<i64> =
-            session.deck.library.index.read(|db| db.all(&sql, [&query], |row| row.get(0)))?;
+    for matches in [Words::in_heads, Words::in_bodies] {
+        let Some(words) = words.as_ref().filter(|_| found.len() < limit) else { break };
+        let serials = index.read(|db| matches(words, db))?;
         for page in serials.chunks(limit.saturating_mul(2).max(1)) {
             found.extend(in_order(session, page)?.into_iter().filter(&mut is_new));
             if found.len() >= limit {

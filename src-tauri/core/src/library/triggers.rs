@@ -25,10 +25,12 @@ pub struct Triggered {
     pub matched: Vec<String>,
 }
 
-/// The skills that apply to every message, as the index has them.
+/// The skills that apply to every message.
 pub(crate) fn always_on(session: &Session) -> Result<Vec<super::Entry>> {
+    let condition = "instr(triggers, '\"*\"')";
+    super::skim(&session.deck, condition)?;
     let mut found = Vec::new();
-    for one in listing::listed(session, "instr(triggers, '\"*\"')", [])? {
+    for one in listing::listed(session, condition, [])? {
         let triggers = session.deck.library.index.read(|db| index::texts(db, &one.entry.spot, "triggers"))?;
         if one.serves() && one.entry.problem.is_none() && triggers.iter().any(|trigger| trigger == ALWAYS) {
             found.push(one.entry);

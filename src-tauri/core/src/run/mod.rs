@@ -89,6 +89,9 @@ pub(crate) fn unrecorded(session: &Session, entry: Entry, tool: &str, args: &Val
     let (started, path) =
         (Instant::now(), entry.spot.path(&session.deck.home).to_string_lossy().into_owned());
     let (name, draft) = (entry.name.clone(), entry.draft.clone());
+    if draft.is_none() {
+        session.deck.activity.count_use(&entry.id);
+    }
     let host = Code::of(&session.deck, entry).and_then(|code| CallHost::new(session.clone().deeper(), code));
     let attempt = host.clone().and_then(|host| attempt(&host, tool, args));
     let (mask, private_mask, mut report) = match &host {

@@ -1,12 +1,12 @@
 //! The tools of the built-in `skills` capability.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::success;
 use crate::commands::Nothing;
 use crate::library::{self, Kind, ReadFile, SetEnabled, Summary};
 use crate::proposals::drafts;
-use crate::tools::Hint;
+use crate::tools::{Hint, paging};
 use crate::versions::Survey;
 use crate::{Error, Outcome, Result, Session, authoring, commands};
 
@@ -22,6 +22,8 @@ pub(crate) fn hint(tool: &str) -> Hint {
 
 pub(super) fn call(session: &Session, tool: &str, args: &Value) -> Result<Outcome> {
     let text = |key: &str| args[key].as_str().unwrap_or_default();
+    let listing =
+        |skills: Vec<Summary>| paging::skills(&skills, args["offset"].as_u64().unwrap_or(0) as usize);
     let switch = |enabled: bool| {
         let changed = session.set_enabled(SetEnabled { names: vec![text("name").into()], enabled })?;
         Ok::<_, Error>(format!(
@@ -50,14 +52,6 @@ pub(super) fn call(session: &Session, tool: &str, args: &Value) -> Result<Outcom
         ),
         _ => return Err(Error::not_found(format!("Capdeck does not serve a tool named {tool}."))),
     }))
-}
-
-fn listing(skills: Vec<Summary>) -> String {
-    let brief = |skill: Summary| {
-        let Summary { name, description, origin, enabled, tools, problem, .. } = skill;
-        json!({ "name": name, "description": description, "origin": origin, "enabled": enabled, "tools": tools, "problem": problem })
-    };
-    skills.into_iter().filter(|skill| skill.hidden_by.is_none()).map(brief).collect::<Value>().to_string()
 }
 
 fn source(session: &Session, name: &str, file: &str) -> Result<String> {

@@ -22,7 +22,6 @@ impl Session {
 
 /// Names and bodies.
 fn always_on(session: &Session) -> Result<Vec<(String, String)>> {
-    library::refresh(&session.deck)?;
     let entries = library::always_on(session)?.into_iter();
     Ok(entries
         .filter_map(|entry| Some((entry.name.clone(), entry.parse(&session.deck).ok()?.body)))

@@ -3,6 +3,7 @@
 mod discovery;
 mod groups;
 mod instructions;
+pub(crate) mod paging;
 mod portable;
 
 pub(crate) use groups::{Group, Selection};
@@ -96,7 +97,7 @@ pub(crate) fn json<A: DeserializeOwned, T: Serialize>(
 
 impl Session {
     pub fn list_tools(&self) -> Result<Vec<Listing>> {
-        library::refresh(&self.deck)?;
+        library::skim(&self.deck, "tools != '[]' OR has_patterns")?;
         let catalog = catalog::current(self)?;
         let capsules = crate::capsules::CapsuleSettings::load(self).unwrap_or_default();
         let selection = self.connection.tool_groups.lock().clone();

@@ -14,9 +14,9 @@ pub(super) fn schema(original: &Value) -> Map<String, Value> {
     let mut loose = Loosener { root: original, nodes_left: 2000 }.loosen(original, 0);
     let mut properties = loose.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     // Clients mangle alternatives at the top, so their properties are offered side by side.
-    let branches =
+    let mut branches =
         ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| original[key].as_array()).flatten();
-    for branch in branches.take(20) {
+    for branch in branches.clone().take(20) {
         let branch = Loosener { root: original, nodes_left: 200 }.loosen(branch, 0);
         for (name, schema) in branch.get("properties").and_then(Value::as_object).into_iter().flatten() {
             properties.entry(name).or_insert_with(|| schema.clone());
@@ -35,6 +35,9 @@ pub(super) fn schema(original: &Value) -> Map<String, Value> {
             ("description".into(), description.into()),
             ("properties".into(), json!({})),
         ]);
+    }
+    if branches.next().is_some() {
+        loose.remove("additionalProperties");
     }
     loose.retain(|key, _| matches!(key.as_str(), "required" | "additionalProperties" | "description"));
     let mut schema =
@@ -88,6 +91,12 @@ impl Loosener<'_> {
                     "anyOf",
                     branches.iter().map(|branch| Value::from(self.loosen(branch, depth + 1))).collect(),
                 ),
+                ("additionalProperties", Value::Bool(_)) => (key.as_str(), value.clone()),
+                ("pattern", Value::String(_))
+                    if jsonschema::validator_for(&json!({ key: value })).is_ok() =>
+                {
+                    ("pattern", value.clone())
+                }
                 ("const", _) => ("enum", json!([value])),
                 ("enum", Value::Array(options)) if !options.is_empty() => ("enum", value.clone()),
                 ("description", Value::String(_)) | ("required", Value::Array(_)) | ("default", _) => {

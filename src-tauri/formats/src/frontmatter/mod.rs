@@ -107,6 +107,16 @@ fn read_fields(split: Split<'_>) -> Result<Document<'_>, Problem> {
     }
 }
 
+/// The file with quotes around each value that has a bare colon, and nothing else changed.
+pub fn with_colons_quoted(file: &str) -> Result<String, Problem> {
+    let Document { split, warnings, .. } = parse(file)?;
+    let quoted = colons::quote(split.yaml, split.yaml_line).filter(|_| !warnings.is_empty());
+    Ok(quoted.map_or_else(
+        || file.into(),
+        |(yaml, _)| file.replacen(split.yaml, &crate::text::with_line_ends_of(file, &yaml), 1),
+    ))
+}
+
 impl Document<'_> {
     /// The file's line for a top-level field, or the block's first line.
     pub fn line_of(&self, key: &str) -> usize {

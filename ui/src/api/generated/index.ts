@@ -66,6 +66,50 @@ export type AdoptMoss = {
  */
 path?: string, };
 
+export type AgentChange = { agent: string, name: string, 
+/**
+ * The files that change.
+ */
+files: Array<string>, 
+/**
+ * Only in a dry run: the lines around a change may hold other servers' keys.
+ */
+diff: Array<FileDiff>, backups: Array<string>, notes: Array<string>, };
+
+export type AgentName = { agent: string, };
+
+export type AgentStatus = { id: string, name: string, detected: boolean, custom: boolean, connected: boolean, 
+/**
+ * The file that takes its MCP servers; null where Capdeck can only link.
+ */
+config: string | null, 
+/**
+ * Whether Capdeck's hooks are in; null where it takes none.
+ */
+hooks: boolean | null, 
+/**
+ * The tool groups that it is limited to.
+ */
+tool_groups: Array<string>, 
+/**
+ * Why its connection cannot work.
+ */
+problem: string | null, 
+/**
+ * The skill folders that it reads. Links go into the first.
+ */
+folders: Array<string>, project_folders: Array<string>, 
+/**
+ * How many skills are linked for it.
+ */
+linked: number, };
+
+export type AgentTest = { tools: Array<string>, 
+/**
+ * From starting the server to its list of tools.
+ */
+duration_ms: number, };
+
 export type Allow = { name: string, grants: Array<Grant>, 
 /**
  * The `version` of changed code that the person has looked at: it may use what earlier code was given.
@@ -227,6 +271,43 @@ export type Correction = {
  * The fix that waits for the person.
  */
 proposal: number | null, message: string, };
+export type ConnectAgent = { agent: string, 
+/**
+ * Also add `capdeck hook` to Claude Code's hooks.
+ */
+hooks?: boolean, 
+/**
+ * The tool groups to list; none means all.
+ */
+tools?: Array<string>, dry_run?: boolean, };
+
+export type ContextCost = { 
+/**
+ * The skills that it loads from its folders, whoever put them there.
+ */
+skills: number, 
+/**
+ * How many of them its model is told of, and how many with their description.
+ */
+named: number, described: number, skill_tokens: number, tools: number, 
+/**
+ * For Capdeck's tools and instructions.
+ */
+tool_tokens: number, };
+
+export type CustomAgent = { name: string, 
+/**
+ * The folder that it reads skills from.
+ */
+skills: string, 
+/**
+ * The same within a project, as a relative path.
+ */
+project_skills?: string, 
+/**
+ * A JSON file with an `mcpServers` table.
+ */
+mcp_file?: string, };
 
 export type DeleteCapsule = { expected_revision?: number, id?: string, workspace?: string, name?: string, };
 
@@ -290,6 +371,8 @@ text: string,
  * In a Markdown file, the language of the code block or frontmatter that holds it.
  */
 language?: string, };
+
+export type DisconnectAgent = { agent: string, only_hooks?: boolean, dry_run?: boolean, };
 
 export type Draft = { proposal: number, tree: string, };
 
@@ -366,6 +449,8 @@ note: string | null, hunks: Array<Array<DiffLine>>, };
 export type FileInfo = { path: string, size: number, executable: boolean, };
 
 export type FileStatus = "added" | "removed" | "changed";
+
+export type FixSkill = { name: string, dry_run?: boolean, };
 
 export type Grant = { "type": "host", host: string, } | { "type": "read", path: string, } | { "type": "write", path: string, } | { "type": "store", cap: string, } | { "type": "model" } | { "type": "manage" } | { "type": "edits" } | { "type": "unconfined" };
 
@@ -512,6 +597,24 @@ export type LatestCapsule = { item: CapsuleSummary | null, };
  */
 export type Level = "warn" | "confirm" | "block";
 
+export type LinkReport = { agent: string, done: Array<LinkedSkill>, refused: Array<RefusedLink>, };
+
+export type LinkSkills = { agent: string, names: Array<string>, 
+/**
+ * Link into this project instead of the agent's user folder.
+ */
+project?: string, 
+/**
+ * A copy that Capdeck keeps up to date, for agents and projects that cannot follow a link.
+ */
+copy?: boolean, };
+
+export type LinkedSkill = { name: string, 
+/**
+ * In the agent's folder.
+ */
+path: string, warnings: Array<string>, };
+
 export type List = { kind?: Kind, };
 
 export type ListCapsules = { workspace?: string, include_deleted?: boolean, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
@@ -527,6 +630,64 @@ export type ListProposals = { status?: ProposalStatus, };
 export type ListRevisions = { id?: string, workspace?: string, name?: string, limit?: number, offset?: number, };
 
 export type Match = { message: string, };
+
+export type Matrix = { 
+/**
+ * Those that are installed, connected or linked to.
+ */
+agents: Array<MatrixAgent>, rows: Array<MatrixRow>, };
+
+export type MatrixAgent = { cost: ContextCost | null, id: string, name: string, detected: boolean, custom: boolean, connected: boolean, 
+/**
+ * The file that takes its MCP servers; null where Capdeck can only link.
+ */
+config: string | null, 
+/**
+ * Whether Capdeck's hooks are in; null where it takes none.
+ */
+hooks: boolean | null, 
+/**
+ * The tool groups that it is limited to.
+ */
+tool_groups: Array<string>, 
+/**
+ * Why its connection cannot work.
+ */
+problem: string | null, 
+/**
+ * The skill folders that it reads. Links go into the first.
+ */
+folders: Array<string>, project_folders: Array<string>, 
+/**
+ * How many skills are linked for it.
+ */
+linked: number, };
+
+export type MatrixCell = { sight: Sight, 
+/**
+ * Linked for this agent, in the user folder or, with a project, in that.
+ */
+wanted?: boolean, reason?: string, remedy?: Remedy, };
+
+export type MatrixOf = { 
+/**
+ * As the agents see it in this project.
+ */
+project?: string, 
+/**
+ * Only this capability, and no costs.
+ */
+name?: string, };
+
+export type MatrixRow = { name: string, kind: Kind, path: string, enabled: boolean, 
+/**
+ * One for each agent.
+ */
+cells: Array<MatrixCell>, uses: number, 
+/**
+ * Unix seconds.
+ */
+last_used: number | null, };
 
 export type MergeCapsule = { 
 /**
@@ -689,11 +850,15 @@ cause: string,
  */
 replaceable: boolean, preview?: Preview, };
 
+export type RefusedLink = { name: string, cause: string, };
+
 export type Reject = { id: number, 
 /**
  * For the agent to read.
  */
 note?: string, };
+
+export type Remedy = "rewrite" | "link" | "enable";
 
 export type Remove = { names: Array<string>, };
 
@@ -813,13 +978,21 @@ body: string, };
  */
 export type SchedulerStatus = { window: boolean, background: boolean, };
 
-export type ScriptDetail = { name: string, kind: ScriptKind, runtime: ScriptRuntime, body: string, sandbox: Sandbox | null, timeout_seconds: number | null, allowed_hosts: Array<string>, calls_model: boolean, };
+export type ScriptDetail = { name: string, kind: ScriptKind, runtime: ScriptRuntime, body: string, sandbox: Sandbox | null, timeout_seconds: number | null, allowed_hosts: Array<string>, calls_model: boolean, 
+/**
+ * The line of CAP.md on which its body starts.
+ */
+line: number, };
 
 export type ScriptKind = "tool" | "handler";
 
 export type ScriptRuntime = "repl" | "bash";
 
-export type Search = { query: string, limit?: number, };
+export type Search = { 
+/**
+ * A few words, or a whole task.
+ */
+query: string, limit?: number, };
 
 export type SearchCapsules = { 
 /**
@@ -830,6 +1003,8 @@ query: string, include_deleted?: boolean, workspace?: string, tag?: string, name
 export type Secret = { key: string, in_keychain: boolean, };
 
 export type SetAutoActive = { name: string, auto_active: boolean, };
+
+export type SetConfig = { name: string, key: string, value: string, };
 
 export type SetEnabled = { names: Array<string>, enabled: boolean, };
 
@@ -844,6 +1019,8 @@ export type SetSecret = { name: string,
  * The environment variable that holds it in a run.
  */
 key: string, value: string, };
+
+export type Sight = "linked" | "copied" | "shared" | "blocked" | "search" | "none";
 
 export type StoreAction = "create_table" | "upsert" | "query" | "delete" | "list_tables" | "claim_and_read";
 
@@ -960,7 +1137,7 @@ schema: JsonValue,
  */
 required: Array<string>, };
 
-export type Topic = "library" | "access" | "activity" | "questions" | "proposals" | "jobs" | "settings" | "store" | "capsules";
+export type Topic = "library" | "access" | "activity" | "agents" | "questions" | "proposals" | "jobs" | "settings" | "store" | "capsules";
 
 export type TrashIds = { ids: Array<string>, };
 
@@ -989,6 +1166,16 @@ hidden_by: string | null,
 built_in: boolean, };
 
 export type TryProposal = { id: number, tool: string, args: { [key in string]: JsonValue }, };
+
+export type UnlinkSkills = { agent: string, names: Array<string>, 
+/**
+ * Unlink from this project instead of the agent's user folder.
+ */
+project?: string, 
+/**
+ * From the user folder and from every project.
+ */
+everywhere?: boolean, };
 
 export type Unreviewed = { 
 /**
@@ -1027,6 +1214,16 @@ export type Commands = {
   history: { args: Named; output: Array<Version> };
   compare_versions: { args: Compare; output: Array<FileDiff> };
   restore: { args: Restore; output: Summary };
+  agents: { args: Nothing; output: Array<AgentStatus> };
+  connect_agent: { args: ConnectAgent; output: AgentChange };
+  disconnect_agent: { args: DisconnectAgent; output: AgentChange };
+  test_agent: { args: AgentName; output: AgentTest };
+  add_agent: { args: CustomAgent; output: AgentStatus };
+  remove_agent: { args: AgentName; output: null };
+  link_skills: { args: LinkSkills; output: LinkReport };
+  unlink_skills: { args: UnlinkSkills; output: LinkReport };
+  agent_matrix: { args: MatrixOf; output: Matrix };
+  fix_skill: { args: FixSkill; output: Array<FileDiff> };
   import: { args: Import; output: ImportReport };
   check: { args: Check; output: ImportReport };
   examples: { args: Nothing; output: Array<Example> };
@@ -1062,6 +1259,7 @@ export type Commands = {
   answer: { args: Answer; output: null };
   cap_detail: { args: Named; output: CapDetail };
   set_auto_active: { args: SetAutoActive; output: CapDetail };
+  set_cap_config: { args: SetConfig; output: null };
   cap_store: { args: StoreRequest; output: JsonValue };
   query_tables: { args: QueryTables; output: StoreRows };
   put_blob: { args: Blob; output: null };

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { type Detail, showInFolder, type Summary, useCommand } from "../../api";
 import { DetailHeader, Loaded, Menu, revealed, type Tab, Tabs } from "../../components";
 import { AccessTab } from "../access/AccessTab";
+import { LinksTab } from "../agents/SkillAgents";
 import { ScriptsTab } from "../cap/ScriptsTab";
 import { TablesTab } from "../cap/TablesTab";
 import { JobsTab } from "../jobs/JobsScreen";
@@ -91,6 +92,11 @@ function DetailTabs({ capability }: { capability: Detail }) {
         content: <ToolsTab capability={capability} />,
       },
     hasCode && { id: "access", label: "Access", content: <AccessTab capability={capability} /> },
+    capability.kind === "skill" && {
+      id: "links",
+      label: "Links",
+      content: <LinksTab path={capability.path} />,
+    },
     {
       id: "files",
       label: "Files",

@@ -1,11 +1,13 @@
 //! `capdeck agent`: connecting agents and linking skills.
 
+mod matrix;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use capdeck_core::agents::{
-    AgentChange, AgentName, AgentStatus, Connect, CustomAgent, Disconnect, LinkReport, LinkSkills,
-    UnlinkSkills,
+    AgentChange, AgentName, AgentStatus, Connect, CustomAgent, Disconnect, FixSkill, LinkReport, LinkSkills,
+    MatrixOf, UnlinkSkills,
 };
 use capdeck_core::commands::Nothing;
 use capdeck_core::library::{Kind, List, Origin};
@@ -60,6 +62,22 @@ pub enum Command {
     Unlink {
         #[command(flatten)]
         skills: Skills,
+    },
+    /// Show who sees each capability, who will not and why, and what it costs
+    Matrix {
+        /// As the agents see it in this project
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        /// Only what was never read or run through Capdeck
+        #[arg(long)]
+        unused: bool,
+    },
+    /// Rewrite a skill's frontmatter so that strict agents load it
+    Fix {
+        name: String,
+        /// Show the change and write nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Describe an agent that Capdeck does not know
     Add {
@@ -147,6 +165,19 @@ impl Command {
                 })?;
                 output.report(&report, report.refused.is_empty(), |report, text| {
                     links(report, "unlinked", text)
+                })
+            }
+            Self::Matrix { project, unused } => {
+                let mut matrix = session.agent_matrix(MatrixOf { project, name: None })?;
+                matrix.rows.retain(|row| !unused || row.usage.uses == 0);
+                output.print(&matrix, matrix::draw)
+            }
+            Self::Fix { name, dry_run } => {
+                output.print(&session.fix_skill(FixSkill { name, dry_run })?, |diff, text| {
+                    text.diff(diff);
+                    if diff.is_empty() {
+                        text.line("There is nothing to fix.");
+                    }
                 })
             }
             Self::Add { name, skills, project_skills, mcp_file } => {
