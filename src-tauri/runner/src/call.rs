@@ -15,6 +15,7 @@ pub enum Runtime {
     Node,
     /// QuickJS and bash, in one worker.
     Cap,
+    Lua,
 }
 
 /// The folders a process may touch besides the system's, its runtime, its own code and its data.
@@ -64,6 +65,18 @@ pub struct Outcome {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub exit_code: Option<i32>,
+    /// What a slash command has for the model; `output` is then what the person sees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub message: Option<String>,
+}
+
+impl Outcome {
+    /// What a model is told: the error, if it failed, and the output.
+    pub fn text(&self) -> String {
+        let parts = [self.error.as_deref().filter(|_| !self.success), Some(&self.output)];
+        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -2,12 +2,13 @@
 
 use std::process::ExitCode;
 
-use crate::{cap, patterns, sandbox};
+use crate::{cap, lua, patterns, sandbox};
 
 pub(crate) const WARDEN: &str = "__warden";
 pub(crate) const ENTER: &str = "__enter";
 pub(crate) const PROBE: &str = "__probe";
 pub(crate) const CAP: &str = "__cap";
+pub(crate) const LUA: &str = "__lua";
 pub(crate) const PATTERNS: &str = "__patterns";
 
 /// Call this first in `main`. `Some` means that this process was a helper, and is done.
@@ -18,6 +19,7 @@ pub fn helper_main() -> Option<ExitCode> {
         ENTER => sandbox::enter::main(),
         PROBE => sandbox::canary::main(args),
         CAP => cap::worker::main(),
+        LUA => lua::worker::main(),
         PATTERNS => patterns::serve(),
         _ => return None,
     };

@@ -69,6 +69,11 @@ impl Runner {
         }
     }
 
+    /// A call whose answer is not a tool's result, such as a Lua hook's.
+    pub fn consult(&self, spec: &WorkerSpec, call: Call, host: Arc<dyn Host>) -> Result<Value, RunError> {
+        self.perform(spec, Operation::Execute, &call, &host)
+    }
+
     /// What the plugin's `describeAction` says of a call that awaits approval.
     pub fn describe_action(&self, spec: &WorkerSpec, call: Call, host: Arc<dyn Host>) -> Option<Value> {
         self.perform(spec, Operation::Describe, &call, &host).ok().filter(Value::is_object)

@@ -2,13 +2,14 @@
 
 use crate::runner::Runner;
 use crate::sandbox::Program;
-use crate::{RunError, Runtime, WorkerSpec, cap};
+use crate::{RunError, Runtime, WorkerSpec, cap, lua};
 
 impl Runtime {
     pub(crate) fn program(self, runner: &Runner, spec: &WorkerSpec) -> Result<Program, RunError> {
         match self {
             Self::Node => runner.node()?.worker(spec),
             Self::Cap => cap::program(runner),
+            Self::Lua => lua::program(runner),
         }
     }
 
@@ -16,7 +17,12 @@ impl Runtime {
     pub(crate) fn calls_at_once(self) -> usize {
         match self {
             Self::Node => 256,
-            Self::Cap => 1,
+            Self::Cap | Self::Lua => 1,
         }
+    }
+
+    /// Calls past this many workers wait their turn. A Lua plugin counts on having one set of globals.
+    pub(crate) fn most_workers(self) -> usize {
+        if self == Self::Lua { 1 } else { 16 }
     }
 }

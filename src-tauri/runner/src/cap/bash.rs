@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use super::relay::Relay;
-use super::shell::Shell;
-use super::worker::Link;
 use super::{Failure, Script};
 use crate::Outcome;
+use crate::inside::{Link, Shell};
 
 /// Past this, values stay shell variables: the system limits the environment, for every later command too.
 const MAX_EXPORTED_BYTES: usize = 24_000;
@@ -59,7 +58,7 @@ pub fn run(script: &Script, link: &Link, relay: &Relay) -> Result<Outcome, Failu
     let source = format!("{prologue}{}{}", "\n".repeat(script.line.saturating_sub(1)), script.body);
     let stdin = format!("{}\n", script.args);
     let shell = Shell { source: &source, name: "CAP.md", env, stdin: &stdin, ..Shell::default() };
-    let finished = shell.run(relay)?;
+    let finished = relay.run(shell)?;
     let errors: Vec<&str> = finished.stderr.lines().collect();
     let last_errors = errors[errors.len().saturating_sub(MAX_ERROR_LINES)..].join("\n");
     let error = finished

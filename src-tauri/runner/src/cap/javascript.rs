@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::operation::Operation;
 use super::relay::Relay;
-use super::worker::Link;
 use super::{Failure, MAX_OUTPUT_BYTES, Script, over_limit};
 use crate::Outcome;
+use crate::inside::Link;
 
 const GLOBALS: &str = include_str!("globals.js");
 const MEMORY_LIMIT: usize = 256 << 20;

@@ -5,18 +5,15 @@ mod files;
 mod javascript;
 mod operation;
 mod relay;
-mod shell;
 pub(crate) mod worker;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::relay::{is_inside_cap, request_from_helper};
-use crate::limits::{MIB, OUTPUT_BYTES};
+use crate::inside::{Failure, MAX_OUTPUT_BYTES, over_limit};
 use crate::sandbox::Program;
 use crate::{RunError, Runner, helper, programs};
-
-const MAX_OUTPUT_BYTES: usize = OUTPUT_BYTES as usize;
 
 /// The `args` of a call to this worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,8 +39,6 @@ pub enum Language {
     Bash,
 }
 
-type Failure = Box<dyn std::error::Error + Send + Sync>;
-
 pub(crate) fn program(runner: &Runner) -> Result<Program, RunError> {
     let mut program = Program::new(fs_err::canonicalize(&runner.setup.helper)?);
     program.args.push(helper::CAP.into());
@@ -55,12 +50,4 @@ pub(crate) fn program(runner: &Runner) -> Result<Program, RunError> {
         node.offer_to(&mut program);
     }
     Ok(program)
-}
-
-fn over_limit(what: &str) -> Failure {
-    format!(
-        "{what} is over the limit of {} MiB. Write it to a file, and read the part you need.",
-        OUTPUT_BYTES / MIB
-    )
-    .into()
 }

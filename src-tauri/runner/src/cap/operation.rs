@@ -1,7 +1,6 @@
 //! What JavaScript can ask of its worker. `globals.js` builds every global from these.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,9 +9,7 @@ use serde_json::{Value, json};
 
 use super::files::{self, Search};
 use super::relay::Relay;
-use super::shell::Shell;
-use super::worker::Link;
-use super::{Failure, MAX_OUTPUT_BYTES, over_limit};
+use crate::inside::{Failure, Link, Shell, read_body};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -37,7 +34,7 @@ impl Operation {
                 let timeout = milliseconds.map(Duration::from_millis);
                 let shell =
                     Shell { source: &command, name: "bash", merge_output, timeout, ..Shell::default() };
-                let finished = shell.run(relay)?;
+                let finished = relay.run(shell)?;
                 json!({ "stdout": finished.stdout, "stderr": finished.stderr, "exit_code": finished.exit_code })
             }
             Self::Read { path, first_line, line_count } => {
@@ -88,10 +85,5 @@ fn fetch(
     // Paths and queries often hold tokens, so the message names only the host.
     let response =
         sent.map_err(|error| format!("Cannot fetch from {}: {error}", url.host_str().unwrap_or_default()))?;
-    let mut bytes = Vec::new();
-    response.into_body().into_reader().take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_OUTPUT_BYTES {
-        return Err(over_limit("The response"));
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&read_body(response.into_body())?).into_owned())
 }

@@ -20,7 +20,7 @@ use rustix::net::{
 };
 use serde_json::Value;
 
-use super::worker::Link;
+use crate::inside::{Failure, Finished, Link, Shell};
 
 /// The names under which a script finds our program.
 const HELPER_NAMES: [&str; 6] = ["capdeck", "yesmem", "store", "llm", "blob_put", "blob_get"];
@@ -48,8 +48,14 @@ impl Relay {
         Self { link, open: Mutex::default() }
     }
 
+    /// Runs a shell that has the helper commands.
+    pub fn run(&self, mut shell: Shell<'_>) -> Result<Finished, Failure> {
+        shell.env.extend(self.env()?.map(|(name, value)| (name.to_owned(), value)));
+        shell.run()
+    }
+
     /// The variables that let a shell find and use the helper commands, and YesMem's name for a lasting folder.
-    pub fn env(&self) -> io::Result<[(&'static str, String); 3]> {
+    fn env(&self) -> io::Result<[(&'static str, String); 3]> {
         let mut slot = self.open.lock();
         let open = match &mut *slot {
             Some(open) => open,

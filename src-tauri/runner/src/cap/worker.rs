@@ -1,64 +1,24 @@
-//! The worker's end of the channel: one call at a time, whose requests to the core may overlap.
+//! Runs each call's script on a thread of its own.
 
-use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Write};
-use std::os::fd::FromRawFd;
-use std::os::unix::net::UnixStream;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::sync::Arc;
+use std::{io, thread};
 
-use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::relay::Relay;
 use super::{Failure, Language, Script, bash, javascript};
 use crate::Outcome;
-use crate::pool::protocol::{CHANNEL_FD, FromWorker, ToWorker};
-
-struct Channel {
-    socket: Mutex<UnixStream>,
-    last_request: AtomicU64,
-    waiting: Mutex<HashMap<u64, mpsc::Sender<Result<Value, String>>>>,
-}
-
-/// One call's way to the core.
-#[derive(Clone)]
-pub struct Link {
-    channel: Arc<Channel>,
-    call: u64,
-}
+use crate::inside::{self, Link};
 
 pub fn main() -> io::Result<()> {
-    // SAFETY: the runner opened this descriptor for the worker, and nothing else here owns it.
-    let socket = unsafe { UnixStream::from_raw_fd(CHANNEL_FD) };
-    rustix::io::fcntl_setfd(&socket, rustix::io::FdFlags::CLOEXEC)?;
-    let messages = BufReader::new(socket.try_clone()?).lines();
-    let channel =
-        Arc::new(Channel { socket: socket.into(), last_request: 0.into(), waiting: Mutex::default() });
-    for message in messages {
-        match serde_json::from_str(&message?)? {
-            ToWorker::Call { call, args, .. } => {
-                let link = Link { channel: channel.clone(), call };
-                let serving = thread::Builder::new().stack_size(2 * javascript::STACK_LIMIT);
-                serving.spawn(move || serve(&link, args))?;
-            }
-            ToWorker::Ping { call } => channel.send(&FromWorker::Pong { call }),
-            ToWorker::Reply { request, result } => {
-                if let Some(asker) = channel.waiting.lock().remove(&request) {
-                    asker.send(result).ok();
-                }
-            }
-            // Exiting ends the script and all that it started.
-            ToWorker::Cancel { .. } | ToWorker::Stop => break,
-        }
-    }
-    Ok(())
+    inside::serve(|link, args| {
+        let serving = thread::Builder::new().stack_size(2 * javascript::STACK_LIMIT);
+        serving.spawn(move || serve(&link, args)).map(drop)
+    })
 }
 
 fn serve(link: &Link, args: Value) {
-    let Link { channel, call } = link;
-    channel.send(&FromWorker::Started { call: *call });
+    link.started();
     let relay = Arc::new(Relay::new(link.clone()));
     let run = || -> Result<Outcome, Failure> {
         let script: Script = serde_json::from_value(args)?;
@@ -71,37 +31,7 @@ fn serve(link: &Link, args: Value) {
         run().unwrap_or_else(|error| Outcome { error: Some(error.to_string()), ..Outcome::default() });
     // What a script left running must not live on into another call, which may hold other rights.
     if Arc::into_inner(relay).is_none_or(Relay::close_and_find_strays) {
-        channel.send(&FromWorker::Retire);
+        link.retire();
     }
-    channel.send(&FromWorker::Done { call: *call, value: json!(outcome) });
-}
-
-impl Channel {
-    /// If the runner is gone, the reading side notices and ends the process.
-    fn send(&self, message: &FromWorker) {
-        if let Ok(mut line) = serde_json::to_vec(message) {
-            line.push(b'\n');
-            self.socket.lock().write_all(&line).ok();
-        }
-    }
-}
-
-impl Link {
-    pub fn request(&self, method: &str, params: Value) -> Result<Value, String> {
-        let request = self.channel.last_request.fetch_add(1, Ordering::Relaxed);
-        let (asker, answer) = mpsc::channel();
-        self.channel.waiting.lock().insert(request, asker);
-        self.channel.send(&FromWorker::Request {
-            call: Some(self.call),
-            request,
-            method: method.into(),
-            params,
-        });
-        answer.recv().map_err(|error| error.to_string())?
-    }
-
-    pub fn log(&self, line: &str) {
-        let line = line[..line.floor_char_boundary(crate::limits::LOG_BYTES as usize / 2)].into();
-        self.channel.send(&FromWorker::Log { call: Some(self.call), line });
-    }
+    link.done(json!(outcome));
 }

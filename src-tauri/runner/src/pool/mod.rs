@@ -17,7 +17,6 @@ use protocol::Operation;
 use worker::Attempt;
 pub(crate) use worker::Worker;
 
-const WORKERS_PER_SPEC: usize = 16;
 /// Past this many, the worker that was idle longest makes room.
 const WARM_WORKERS: usize = 24;
 const ATTEMPTS: usize = 4;
@@ -118,7 +117,7 @@ impl Pool {
             let starting = self.starting.lock();
             if let Some(seat) = self.warm_seat(spec, host) {
                 return Ok(seat);
-            } else if self.select(|other, _| other == spec).len() < WORKERS_PER_SPEC {
+            } else if self.select(|other, _| other == spec).len() < spec.runtime.most_workers() {
                 return self.add(spec, start()?, host);
             } else if queued.elapsed() > call.timeout {
                 return Err(RunError::TimeLimit(call.timeout));

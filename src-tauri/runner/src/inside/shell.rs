@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::relay::Relay;
 use super::{Failure, MAX_OUTPUT_BYTES, over_limit};
 
 /// Linux takes at most 128 KiB in one argument or variable.
@@ -33,7 +32,7 @@ pub struct Finished {
 }
 
 impl Shell<'_> {
-    pub fn run(self, relay: &Relay) -> Result<Finished, Failure> {
+    pub fn run(self) -> Result<Finished, Failure> {
         let (stdout, stdout_writer) = std::io::pipe()?;
         let (stderr, stderr_writer) = std::io::pipe()?;
         let mut command = Command::new("bash");
@@ -45,7 +44,7 @@ impl Shell<'_> {
             file.write_all(self.source.as_bytes())?;
             command.arg(file.path());
         }
-        command.envs(self.env).envs(relay.env()?).stdin(input(self.stdin)?);
+        command.envs(self.env).stdin(input(self.stdin)?);
         command.stderr(if self.merge_output {
             stdout_writer.try_clone()?
         } else {
