@@ -53,6 +53,12 @@ pub struct Flags {
     /// Prompts to your model
     #[arg(long)]
     model: bool,
+    /// A Lua plugin's hooks, which see and change your conversations
+    #[arg(long)]
+    hooks: bool,
+    /// Agents' calls of the Lua tools that name this permission
+    #[arg(long, value_name = "NAME")]
+    permission: Vec<String>,
     /// Managing the library, through a plugin's `context.host`
     #[arg(long)]
     manage: bool,
@@ -68,6 +74,7 @@ impl Flags {
     fn into_grants(self) -> Vec<Grant> {
         let switches = [
             (self.model, Grant::Model),
+            (self.hooks, Grant::Hooks),
             (self.manage, Grant::Manage),
             (self.edits, Grant::Edits),
             (self.unconfined, Grant::Unconfined),
@@ -76,6 +83,7 @@ impl Flags {
             .chain(self.read.into_iter().map(|path| Grant::Read { path }))
             .chain(self.write.into_iter().map(|path| Grant::Write { path }))
             .chain(self.store.into_iter().map(|cap| Grant::Store { cap }))
+            .chain(self.permission.into_iter().map(|name| Grant::Permission { name }))
             .chain(switches.into_iter().filter_map(|(is_set, grant)| is_set.then_some(grant)))
             .collect()
     }
@@ -140,8 +148,9 @@ pub fn overview(access: &AccessOverview, text: &mut Text) {
     text.line("  read its own files and write its data folder");
     access.grants.iter().for_each(|grant| text.line(format_args!("  {}", grant.text)));
     access.secrets.iter().for_each(|secret| text.line(format_args!("  {}", secret.describe())));
-    for offer in access.offers.iter().filter(|offer| !offer.held && matches!(offer.grant, Grant::Host { .. }))
-    {
+    for offer in access.offers.iter().filter(|offer| {
+        !offer.held && matches!(offer.grant, Grant::Host { .. } | Grant::Hooks | Grant::Permission { .. })
+    }) {
         text.styled_line(DIM, format_args!("  not yet: {}", offer.text));
     }
     if access.unreviewed.is_some() {

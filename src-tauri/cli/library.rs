@@ -208,7 +208,11 @@ fn detail(detail: &Detail, text: &mut Text) {
         .iter()
         .map(|one| format!("{}: {}", format!("{:?}", one.level).to_lowercase(), one.pattern));
     let files = detail.files.iter().map(|file| format!("{} ({} bytes)", file.path, file.size));
+    let command = detail.lua.iter().filter_map(|plugin| plugin.command.clone());
+    let stages = detail.lua.iter().flat_map(|plugin| plugin.stages());
     let sections = [
+        ("Command", command.collect()),
+        ("Hooks", stages.map(|stage| format!("{}: can {}", stage.name(), stage.reach())).collect()),
         ("Triggers", detail.triggers.clone()),
         ("Tools", tools.collect()),
         ("Patterns", patterns.collect()),
@@ -219,7 +223,7 @@ fn detail(detail: &Detail, text: &mut Text) {
         text.styled_line(BOLD, format_args!("\n{title}"));
         lines.iter().for_each(|line| text.line(format_args!("  {line}")));
     }
-    if !summary.tools.is_empty() && !summary.built_in {
+    if (!summary.tools.is_empty() || detail.lua.is_some()) && !summary.built_in {
         text.line("");
         crate::access::overview(&detail.access, text);
     }

@@ -4,6 +4,7 @@ mod access;
 mod agent;
 mod caps;
 mod capsule;
+mod hook;
 mod import;
 mod job;
 mod library;
@@ -69,6 +70,8 @@ enum Command {
         #[arg(long, value_name = "GROUP,…", value_delimiter = ',')]
         tools: Vec<String>,
     },
+    /// Answer one Claude Code hook event, from standard input
+    Hook,
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +79,10 @@ enum Command {
 fn main() -> ExitCode {
     if let Some(status) = capdeck_runner::helper_main().or_else(caps::standalone_main) {
         return status;
+    }
+    // It runs before each of an agent's tool calls, so it does not wait for the parser to be built.
+    if std::env::args_os().skip(1).eq(["hook"]) {
+        return hook::main();
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -115,6 +122,7 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Mcp { tools } => capdeck_mcp::serve(&session.deck, &tools).map(|()| ExitCode::SUCCESS),
         Command::Job(command) => command.run(session, output),
         Command::Scheduler => job::scheduler(session, output),
+        Command::Hook => Ok(hook::main()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "capdeck", &mut script);

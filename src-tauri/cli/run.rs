@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use capdeck_core::activity::{Event, Record, Runs};
 use capdeck_core::commands::Named;
-use capdeck_core::{Outcome, Result, Session};
+use capdeck_core::formats::lua::quoted;
+use capdeck_core::lua::CommandLine;
+use capdeck_core::{Error, Outcome, Result, Session};
 use clap::Subcommand;
 use serde_json::{Map, Value};
 
@@ -12,12 +14,14 @@ use crate::output::{BAD, BOLD, DIM, GOOD, Output, Text, WARN, complain, excerpt,
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a tool, confined
+    /// Run a tool or a slash command, confined
     Run {
+        #[arg(value_name = "TOOL|/COMMAND")]
         tool: String,
-        /// The arguments as a JSON object, or - to read them from standard input
-        #[arg(id = "arguments", value_name = "JSON", default_value = "{}", value_parser = json_object)]
-        args: Map<String, Value>,
+        /// A tool's arguments as one JSON object, or - to read them from standard input; or a command's words,
+        /// after -- if one starts with a hyphen
+        #[arg(value_name = "JSON|WORD", allow_negative_numbers = true)]
+        words: Vec<String>,
         /// Agree to confirmations and to installing dependencies
         #[arg(long, short)]
         yes: bool,
@@ -30,6 +34,14 @@ pub enum Command {
         #[arg(long, default_value_t = 100)]
         limit: u32,
     },
+}
+
+/// The shell has split the words already. A single one may be a whole phrase, as in `/shell 'ls -l'`.
+fn command_line(command: String, words: Vec<String>, yes: bool) -> CommandLine {
+    let typed = |word: &String| if words.len() == 1 { word.clone() } else { quoted(word) };
+    let is_whole_line = command.contains(char::is_whitespace);
+    let line = [command].into_iter().chain(words.iter().map(typed)).collect::<Vec<_>>().join(" ");
+    CommandLine { line, words: (!is_whole_line).then_some(words), yes }
 }
 
 pub fn json_object(text: &str) -> Result<Map<String, Value>, String> {
@@ -46,8 +58,20 @@ pub fn json_object(text: &str) -> Result<Map<String, Value>, String> {
 impl Command {
     pub fn run(self, session: &Session, output: Output) -> Result<ExitCode> {
         match self {
-            Self::Run { tool, args, yes } => {
-                finish(&session.run(capdeck_core::run::Run { tool, args, yes, capability: None })?, output)
+            Self::Run { tool, words, yes } if tool.starts_with('/') => {
+                finish(&session.run_command(command_line(tool, words, yes))?, output)
+            }
+            Self::Run { tool, words, yes } => {
+                match json_object(&if words.is_empty() { "{}".into() } else { words.join(" ") }) {
+                    Ok(args) => finish(
+                        &session.run(capdeck_core::run::Run { tool, args, yes, capability: None })?,
+                        output,
+                    ),
+                    Err(cause) => {
+                        output.error(&Error::new("USAGE", format!("Invalid arguments: {cause}.")));
+                        Ok(crate::WRONG_USAGE.into())
+                    }
+                }
             }
             Self::Install { name } => {
                 session.install_dependencies(Named { name: name.clone() })?;

@@ -20,6 +20,7 @@ const SUBJECTS: &[&[Command]] = &[
     crate::model::COMMANDS,
     crate::activity::COMMANDS,
     crate::capsules::COMMANDS,
+    crate::lua::COMMANDS,
 ];
 
 /// Declares a subject's commands as `name(Arguments) -> Output = function, Access;`.

@@ -15,6 +15,9 @@ pub struct Config {
     pub review_agent_changes: Option<bool>,
     /// The person's own, by id.
     pub agents: std::collections::BTreeMap<String, crate::agents::CustomAgent>,
+    /// Agents may learn to write Lua plugins, and propose them.
+    pub self_improvement: bool,
+    pub permissions: Vec<crate::lua::PermissionRule>,
     pub run: RunLimits,
     pub activity: ActivityLimits,
     pub model: crate::model::ModelConfig,
@@ -24,7 +27,7 @@ pub struct Config {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct RunLimits {
-    /// For one call of a skill's tool.
+    /// For one call of a skill's or Lua plugin's tool.
     pub timeout_seconds: u32,
 }
 

@@ -19,6 +19,7 @@ pub struct Deck {
     pub(crate) activity: activity::Log,
     pub(crate) runner: Runner,
     pub(crate) run_cache: run::Cache,
+    pub(crate) lua_tables: crate::lua::table::Cache,
     /// By handle, so that a warm call does not wait for the keychain.
     pub(crate) secret_values: Mutex<HashMap<String, String>>,
 }
@@ -32,6 +33,7 @@ impl Deck {
             activity: activity::Log::new(&home),
             runner: Runner::new(Setup { helper: command_line_binary()?, cache_dir: home.cache() }),
             run_cache: run::Cache::default(),
+            lua_tables: Default::default(),
             secret_values: Mutex::default(),
             home,
         });

@@ -112,7 +112,7 @@ fn lay_out(path: &Path) -> std::io::Result<()> {
     if !path.join(".gitignore").exists() {
         fs_err::write(path.join(".gitignore"), GITIGNORE)?;
     }
-    ["cerebellum", "caps", "logs", "run/changed"]
+    ["cerebellum", "caps", "plugins", "logs", "run/changed"]
         .iter()
         .try_for_each(|folder| private.create(path.join(folder)))
 }

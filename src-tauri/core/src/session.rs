@@ -63,6 +63,7 @@ pub struct Session {
     pub(crate) unattended: bool,
     /// How many runs enclose this call.
     pub(crate) depth: u8,
+    pub(crate) hooks: crate::hooks::Context,
     project: Option<PathBuf>,
     progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
@@ -91,6 +92,7 @@ impl Session {
             agrees: false,
             unattended: false,
             depth: 0,
+            hooks: Default::default(),
             project: None,
             progress: Arc::new(|_| {}),
         }

@@ -29,6 +29,8 @@ pub struct Definition {
     pub warnings: Vec<String>,
     /// The parts that only a cap has.
     pub cap: Option<Cap>,
+    /// The parts that only a Lua plugin has.
+    pub lua: Option<crate::lua::Plugin>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

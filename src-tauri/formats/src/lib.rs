@@ -4,6 +4,7 @@ pub mod cap;
 pub mod capsule;
 mod definition;
 pub mod frontmatter;
+pub mod lua;
 pub mod search;
 pub mod skill;
 pub mod slug;

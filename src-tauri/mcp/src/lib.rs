@@ -2,6 +2,7 @@
 
 mod elicitation;
 mod opening;
+mod prompts;
 mod server;
 
 use std::sync::Arc;
@@ -22,7 +23,7 @@ pub fn serve(deck: &Arc<Deck>, tool_groups: &[String]) -> Result<()> {
     let changed = Arc::new(Notify::new());
     let on_change = changed.clone();
     let following = deck.follow(move |topic| {
-        if matches!(topic, Topic::Library | Topic::Proposals | Topic::Settings) {
+        if matches!(topic, Topic::Library | Topic::Access | Topic::Proposals | Topic::Settings) {
             on_change.notify_one();
         }
     });

@@ -29,6 +29,12 @@ pub enum Grant {
         cap: String,
     },
     Model,
+    /// A Lua plugin's hooks run.
+    Hooks,
+    /// Agents may call the Lua tools that name this permission, on any target.
+    Permission {
+        name: String,
+    },
     /// A plugin's `context.host`.
     Manage,
     /// "I edit this one": changes on disk need no review.
@@ -51,6 +57,8 @@ impl Grant {
             Self::Write { path } => format!("read and change {}", folder(path)),
             Self::Store { cap } => format!("use the tables of {cap}"),
             Self::Model => "send prompts to your model".into(),
+            Self::Hooks => "run its hooks, which see and change your conversations".into(),
+            Self::Permission { name } => format!("use the permission {name} when an agent calls it"),
             Self::Manage => "list, import, disable and remove capabilities".into(),
             Self::Edits => "keep its access when its code is edited".into(),
             Self::Unconfined => "run unconfined, with all of your authority".into(),
@@ -65,6 +73,8 @@ impl Grant {
             Self::Write { path } => ("write", Some(path)),
             Self::Store { cap } => ("store", Some(cap)),
             Self::Model => ("model", None),
+            Self::Hooks => ("hooks", None),
+            Self::Permission { name } => ("permission", Some(name)),
             Self::Manage => ("manage", None),
             Self::Edits => ("edits", None),
             Self::Unconfined => ("unconfined", None),

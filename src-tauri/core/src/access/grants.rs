@@ -117,7 +117,7 @@ impl Grants {
         let mut options = vec![grant(HostPattern::of(destination))];
         options.extend(HostPattern::of_siblings(destination).map(grant));
         options.extend((!destination.private).then(|| Grant::Host { host: "*".into() }));
-        ask_for(session, code, &options)
+        ask_for(session, code, &options, None)
     }
 }
 
@@ -126,14 +126,22 @@ pub(crate) fn permit(session: &Session, code: &Code, grant: &Grant) -> Result<()
     if Grants::of(session, code)?.has(grant) {
         Ok(())
     } else {
-        ask_for(session, code, std::slice::from_ref(grant))
+        ask_for(session, code, std::slice::from_ref(grant), None)
     }
 }
 
-fn ask_for(session: &Session, code: &Code, options: &[Grant]) -> Result<()> {
+/// Asks for a grant that is not held, showing the call, which the person may also allow by itself.
+pub(crate) fn permit_call(session: &Session, code: &Code, grant: &Grant, call: String) -> Result<()> {
+    ask_for(session, code, std::slice::from_ref(grant), Some(call))
+}
+
+fn ask_for(session: &Session, code: &Code, options: &[Grant], call: Option<String>) -> Result<()> {
     let (wanted, name) = (&options[0], &code.entry.name);
-    let mut question = Question::new(session, &code.entry, format!("Let {name} {}?", wanted.describe()))
-        .choice("once", "Allow for this session");
+    let mut question = Question::new(session, &code.entry, format!("Let {name} {}?", wanted.describe()));
+    if let Some(call) = call {
+        question = question.detail(call).choice("call", "Allow this call");
+    }
+    question = question.choice("once", "Allow for this session");
     // A draft holds no standing grants.
     if code.entry.draft.is_none() {
         question = question.choice("always", "Always allow");
@@ -145,7 +153,9 @@ fn ask_for(session: &Session, code: &Code, options: &[Grant]) -> Result<()> {
     let refusal = |error: Error| error.with_details(serde_json::json!({ "grant": wanted }));
     let need = format!("{name} is not allowed to {}.", wanted.describe());
     let answer = ask::require(session, question, &need, &wanted.command(&code.entry)).map_err(refusal)?;
-    if answer == "once" {
+    if answer == "call" {
+        return Ok(());
+    } else if answer == "once" {
         session.connection.lent.lock().push(Lent::new(code, wanted.clone()));
         return Ok(());
     }

@@ -11,7 +11,7 @@ pub(crate) mod secrets;
 pub use grant::Grant;
 pub(crate) use grant::shell_word;
 pub use grants::{Allow, Revoke};
-pub(crate) use grants::{Grants, Lent, grant, held, permit};
+pub(crate) use grants::{Grants, Lent, grant, held, permit, permit_call};
 pub(crate) use overview::of as overview_of;
 pub use overview::{AccessOverview, GrantView, ViewGrant};
 pub use secrets::{RemoveSecret, Secret, SetSecret};

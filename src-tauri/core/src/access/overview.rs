@@ -77,8 +77,14 @@ pub(crate) fn of(session: &Session, entry: &Entry) -> Result<AccessOverview> {
         declared.hosts.into_iter().filter_map(|host| Grant::Host { host }.normalised().ok()).collect();
     let scripts = declared.cap.map(|cap| cap.scripts).unwrap_or_default();
     offers.extend(scripts.iter().any(|script| script.calls_model).then_some(Grant::Model));
-    if (!entry.tools.is_empty() || !scripts.is_empty()) && !crate::library::official::is_built_in(&entry.spot)
-    {
+    if let Some(plugin) = &declared.lua {
+        offers.extend((!plugin.hooks.is_empty()).then_some(Grant::Hooks));
+        let names: std::collections::BTreeSet<_> =
+            plugin.permissions.iter().filter_map(|one| one.name.clone()).collect();
+        offers.extend(names.into_iter().map(|name| Grant::Permission { name }));
+    }
+    let has_code = !entry.tools.is_empty() || !scripts.is_empty() || declared.lua.is_some();
+    if has_code && !crate::library::official::is_built_in(&entry.spot) {
         offers.extend([
             Grant::Read { path: Grant::PROJECT.into() },
             Grant::Write { path: Grant::PROJECT.into() },

@@ -12,9 +12,9 @@ use super::Refused;
 use super::contents::{Contents, Fault, File};
 use super::find::Found;
 use super::source::{Sink, over_limit};
-use crate::Session;
 use crate::library::Kind;
 use crate::library::limits::{MAX_BYTES, MAX_DEFINITION_BYTES};
+use crate::{Deck, Session};
 
 pub(super) struct Candidate {
     pub found: Found,
@@ -25,20 +25,20 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    pub fn read(found: Found) -> Result<Self, Refused> {
+    pub fn read(deck: &Deck, found: Found) -> Result<Self, Refused> {
         let mut candidate = Self {
             found,
             text: String::new(),
             definition: Definition::default(),
             contents: Contents::default(),
         };
-        match candidate.validate() {
+        match candidate.validate(deck) {
             Ok(()) => Ok(candidate),
             Err(fault) => Err(candidate.refuse(fault)),
         }
     }
 
-    fn validate(&mut self) -> Result<(), Fault> {
+    fn validate(&mut self, deck: &Deck) -> Result<(), Fault> {
         let file = PathBuf::from(&self.found.file.0);
         let in_file = |problem| (file.clone(), problem);
         self.contents = Contents::start(&self.found)?;
@@ -46,14 +46,14 @@ impl Candidate {
         // A cap that was saved under its own name would otherwise pass for a skill without tools.
         let is_unnamed =
             self.found.alone && !file.as_os_str().eq_ignore_ascii_case(Kind::Skill.defining_file());
-        if is_unnamed && self.found.kind == Kind::Skill && Kind::Cap.parse(&self.text, None).is_ok() {
+        if is_unnamed && self.found.kind == Kind::Skill && Kind::Cap.parse(deck, &self.text, None).is_ok() {
             self.found.kind = Kind::Cap;
             self.contents = Contents::start(&self.found)?;
         }
         let found = &self.found;
         self.contents.files[0].size = self.text.len() as u64;
         let folder = found.folder.file_name().and_then(|name| name.to_str()).filter(|_| !found.alone);
-        self.definition = found.kind.parse(&self.text, folder).map_err(in_file)?;
+        self.definition = found.kind.parse(deck, &self.text, folder).map_err(in_file)?;
         crate::caps::check(&self.definition).map_err(in_file)?;
         self.contents.add_the_rest(found)?;
         found.kind.fit(&mut self.definition, self.contents.layout(found)).map_err(in_file)?;

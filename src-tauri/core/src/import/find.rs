@@ -58,17 +58,17 @@ pub(super) fn in_source(session: &Session, path: &Path, shown: &Path) -> Result<
         search(session, Arc::new(Disk), real, shown)
     } else if ends_in("zip") || ends_in("skill") {
         Archive::open(&real).map_or_else(refuse, |zip| search(session, Arc::new(zip), PathBuf::new(), shown))
-    } else if ends_in("md") {
+    } else if ends_in("md") || ends_in("lua") {
         Ok(vec![Ok(Found {
             source: Arc::new(Disk),
-            kind: kind_of_lone_file(path),
+            kind: if ends_in("lua") { Kind::Lua } else { kind_of_lone_file(path) },
             folder: files::parent(&real).into(),
             file: (real.file_name().unwrap_or_default().into(), node),
             alone: true,
             shown: shown.into(),
         })])
     } else {
-        let fix = "Import a .md file, a folder, or a .zip or .skill archive.";
+        let fix = "Import a .md or .lua file, a folder, or a .zip or .skill archive.";
         refuse(Problem::new("this kind of file is unsupported", fix))
     }
 }
@@ -86,11 +86,14 @@ struct Place {
     shown: PathBuf,
     /// A link counts only if it leads straight to a capability, so a search cannot wander off or loop.
     through_link: bool,
+    /// The top, or all that the top holds. Elsewhere a file is a capability only in its kind's usual folder.
+    is_top: bool,
 }
 
 enum Visit {
     Capability(Kind, (OsString, Node)),
-    Deeper(Vec<Place>),
+    /// The capabilities that are one file, and the folders to search next.
+    Deeper(Vec<(Kind, (OsString, Node))>, Vec<Place>),
 }
 
 fn search(
@@ -100,7 +103,7 @@ fn search(
     shown: &Path,
 ) -> Result<Vec<Result<Found, Refused>>> {
     let (mut hits, mut refusals) = (Vec::new(), Vec::new());
-    let mut level = vec![Place { folder: top, shown: shown.into(), through_link: false }];
+    let mut level = vec![Place { folder: top, shown: shown.into(), through_link: false, is_top: true }];
     while !level.is_empty() {
         session.check_cancelled()?;
         if level.len() >= PROGRESS_STEP {
@@ -109,8 +112,14 @@ fn search(
         let visits: Vec<_> = level.par_iter().map(|place| visit(&*source, place)).collect();
         for (place, visit) in std::mem::take(&mut level).into_iter().zip(visits) {
             match visit {
-                Ok(Visit::Capability(kind, file)) => hits.push((place, kind, file)),
-                Ok(Visit::Deeper(places)) => level.extend(places),
+                Ok(Visit::Capability(kind, file)) => hits.push((place.folder, place.shown, kind, file)),
+                Ok(Visit::Deeper(files, places)) => {
+                    let hit = |(kind, file): (Kind, (OsString, Node))| {
+                        (place.folder.clone(), place.shown.join(&file.0), kind, file)
+                    };
+                    hits.extend(files.into_iter().map(hit));
+                    level.extend(places);
+                }
                 Err(_) if place.through_link => {}
                 Err(problem) => refusals.push(Err(Refused::whole(&place.shown, &problem))),
             }
@@ -118,23 +127,23 @@ fn search(
     }
     if hits.is_empty() && refusals.is_empty() {
         let problem = Problem::new(
-            "it holds no SKILL.md or CAP.md",
+            "it holds no SKILL.md, CAP.md or Lua plugin",
             "Choose a capability's folder, or one with some inside it.",
         );
         refusals.push(Err(Refused::whole(shown, &problem)));
     }
-    hits.sort_by(|a, b| a.0.shown.cmp(&b.0.shown));
+    hits.sort_by(|a, b| a.1.cmp(&b.1));
     let mut seen = HashSet::new();
-    hits.retain(|(place, ..)| seen.insert(place.folder.clone()));
-    let found = |(Place { folder, shown, .. }, kind, file)| {
-        Ok(Found { source: source.clone(), kind, folder, file, alone: false, shown })
+    hits.retain(|(folder, .., file)| seen.insert(folder.join(&file.0)));
+    let found = |(folder, shown, kind, file): (_, _, Kind, _)| {
+        Ok(Found { source: source.clone(), kind, folder, file, alone: kind.is_one_file(), shown })
     };
     Ok(hits.into_iter().map(found).chain(refusals).collect())
 }
 
 fn visit(source: &dyn Source, place: &Place) -> Result<Visit, Problem> {
     let children = source.children(&place.folder)?;
-    for &kind in Kind::ALL {
+    for &kind in Kind::ALL.iter().filter(|kind| !kind.is_one_file()) {
         let defines = |(name, node): &&(OsString, Node)| {
             name.eq_ignore_ascii_case(kind.defining_file()) && matches!(node, Node::File { .. } | Node::Link)
         };
@@ -144,6 +153,15 @@ fn visit(source: &dyn Source, place: &Place) -> Result<Visit, Problem> {
             return Ok(Visit::Capability(kind, file.clone()));
         }
     }
+    let as_capability = |(name, node): &(OsString, Node)| {
+        let kind =
+            Kind::ALL.iter().find(|kind| name.to_str().and_then(|name| kind.file_stem(name)).is_some())?;
+        let is_expected = place.is_top || place.shown.ends_with(kind.library_folder());
+        (is_expected && matches!(node, Node::File { .. } | Node::Link))
+            .then(|| (*kind, (name.clone(), *node)))
+    };
+    let files = children.iter().filter_map(as_capability).collect();
+    let is_top = place.is_top && children.len() == 1;
     let enter = |(name, node): (OsString, Node)| {
         let path = place.folder.join(&name);
         let (folder, target) = if node == Node::Link { source.resolve(&path)? } else { (path, node) };
@@ -151,9 +169,10 @@ fn visit(source: &dyn Source, place: &Place) -> Result<Visit, Problem> {
             folder,
             shown: place.shown.join(name),
             through_link: node == Node::Link,
+            is_top,
         })
     };
-    Ok(Visit::Deeper(children.into_iter().filter_map(enter).collect()))
+    Ok(Visit::Deeper(files, children.into_iter().filter_map(enter).collect()))
 }
 
 /// Joining the empty path would add a trailing slash.

@@ -44,7 +44,7 @@ commands! {
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
 pub struct Import {
-    /// Paths of `.md` files, folders, and `.zip` or `.skill` archives.
+    /// Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives.
     pub sources: Vec<String>,
     /// Installs nothing, and adds a preview to each answer.
     #[ts(as = "Option<bool>", optional)]
@@ -106,7 +106,7 @@ fn inspect(
     };
     let read = |found: Result<Found, Refused>| match found {
         _ if session.cancel.is_cancelled() => None,
-        Ok(found) => match Candidate::read(found) {
+        Ok(found) => match Candidate::read(&session.deck, found) {
             Ok(candidate) => {
                 is_wanted(&candidate.definition.name, &candidate.found.label()).then_some(Ok(candidate))
             }

@@ -62,6 +62,8 @@ pub struct Preview {
     pub npm: Vec<String>,
     /// The hosts it will ask for.
     pub hosts: Vec<String>,
+    /// A Lua plugin's command, permissions and hooks.
+    pub lua: Option<capdeck_formats::lua::Plugin>,
     /// From the installed holder of its name to this one.
     pub diff: Option<Vec<FileDiff>>,
 }
@@ -124,6 +126,7 @@ impl Candidate {
             requires: self.definition.requires.clone(),
             npm: self.npm_dependencies().unwrap_or_default(),
             hosts: self.definition.hosts.clone(),
+            lua: self.definition.lua.clone(),
             diff: None,
         }
     }

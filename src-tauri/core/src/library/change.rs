@@ -69,7 +69,8 @@ impl<'a> Change<'a> {
             || files::inode(&spot.path(&self.deck.home)).is_some()
         {
             number += 1;
-            spot.folder = format!("{}-{number}", wanted.folder);
+            let (stem, ending) = wanted.folder.split_at(wanted.stem().len());
+            spot.folder = format!("{stem}-{number}{ending}");
         }
         claimed.insert(spot.clone());
         spot
@@ -127,7 +128,8 @@ impl<'a> Change<'a> {
         let mut roots = HashSet::new();
         for (spot, placement) in &new {
             let path = spot.path(&deck.home);
-            files::rename_new(&placement.staged, &path)?;
+            files::rename_new(&spot.kind.staged_part(&placement.staged), &path)?;
+            spot.kind.keep(deck, &placement.source);
             roots.insert(files::parent(&path).to_owned());
         }
         roots.iter().try_for_each(|root| files::sync(root))?;
@@ -166,7 +168,7 @@ impl<'a> Change<'a> {
             Target::New(spot) => {
                 let content = Content { definition, tree: Some(deck.records.write(|db| files.save(db))?) };
                 let effects = vec![Effect::Version { id: spot.id(name), spot: spot.clone(), content, cause }];
-                let moves = vec![Move::new(&staged, &spot.path(&deck.home))?];
+                let moves = vec![Move::new(&kind.staged_part(&staged), &spot.path(&deck.home))?];
                 (trash::leftovers(&self, &spot, name)?, Step { spot, moves, effects })
             }
         };
@@ -189,7 +191,7 @@ impl<'a> Change<'a> {
             let tree = Survey::of(staged)?.store(db)?.save(db)?;
             Ok(Content { definition: versions::put(db, source)?, tree: Some(tree) })
         })?;
-        let mut moves = vec![Move::exchange(staged, &folder)?];
+        let mut moves = vec![Move::exchange(&entry.spot.kind.staged_part(staged), &folder)?];
         for junk in &old.junk {
             moves.push(Move::new(&folder.join(junk), &folder.join(junk))?.from(staged.join(junk)));
         }

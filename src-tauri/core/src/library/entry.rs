@@ -36,7 +36,7 @@ pub struct Draft {
 /// The meaning of a stored defining file.
 pub(crate) fn parse_stored(deck: &Deck, kind: super::Kind, hash: &str) -> Result<Definition> {
     let text = deck.records.read(|db| versions::get_text(db, hash))?;
-    kind.parse(&text, None).map_err(|problem| Error::invalid(problem.in_file(kind.defining_file())))
+    kind.load(deck, &text, None).map_err(|problem| Error::invalid(problem.in_file(kind.defining_file())))
 }
 
 impl Entry {

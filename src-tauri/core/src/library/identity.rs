@@ -1,6 +1,7 @@
 //! What a capability is, and what its grants, secrets and data belong to.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use capdeck_formats::skill::{self, Layout};
 use capdeck_formats::{Definition, Problem, cap, slug};
@@ -9,6 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Deck, lua};
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS, JsonSchema,
 )]
@@ -16,22 +19,43 @@ use ts_rs::TS;
 pub enum Kind {
     Skill,
     Cap,
+    Lua,
 }
 
 impl Kind {
-    pub const ALL: &[Self] = &[Self::Skill, Self::Cap];
+    pub const ALL: &[Self] = &[Self::Skill, Self::Cap, Self::Lua];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Skill => "skill",
             Self::Cap => "cap",
+            Self::Lua => "lua",
         }
+    }
+
+    /// A kind that is one file `NAME.KIND`, not a folder. Stored and staged, it is a folder all the same,
+    /// which holds just the defining file.
+    pub fn is_one_file(self) -> bool {
+        self == Self::Lua
+    }
+
+    /// The name without its ending, if a capability of this kind can be a file that is named so.
+    pub fn file_stem(self, name: &str) -> Option<&str> {
+        let (stem, ending) =
+            name.rsplit_once('.').filter(|_| self.is_one_file() && !name.starts_with('.'))?;
+        ending.eq_ignore_ascii_case(self.as_str()).then_some(stem)
+    }
+
+    /// What goes from a staged folder to the capability's place.
+    pub(super) fn staged_part(self, staged: &Path) -> PathBuf {
+        if self.is_one_file() { staged.join(self.defining_file()) } else { staged.into() }
     }
 
     pub fn defining_file(self) -> &'static str {
         match self {
             Self::Skill => "SKILL.md",
             Self::Cap => "CAP.md",
+            Self::Lua => capdeck_formats::lua::FILE,
         }
     }
 
@@ -40,6 +64,7 @@ impl Kind {
         match self {
             Self::Skill => "cerebellum",
             Self::Cap => "caps",
+            Self::Lua => "plugins",
         }
     }
 
@@ -47,15 +72,29 @@ impl Kind {
     pub fn definition_is_code(self) -> bool {
         match self {
             Self::Skill => false,
-            Self::Cap => true,
+            Self::Cap | Self::Lua => true,
         }
     }
 
     /// `folder` is the name of the folder that holds the file, where that matters to the kind.
-    pub fn parse(self, text: &str, folder: Option<&str>) -> Result<Definition, Problem> {
+    pub fn parse(self, deck: &Deck, text: &str, folder: Option<&str>) -> Result<Definition, Problem> {
         match self {
             Self::Skill => skill::parse(text),
             Self::Cap => cap::parse(text, folder.map(without_copy_number)),
+            Self::Lua => lua::table::parse(deck, text),
+        }
+    }
+
+    /// [`Self::parse`] for a file that Capdeck holds, so that what was costly to find out may be kept.
+    pub(super) fn load(self, deck: &Deck, text: &str, folder: Option<&str>) -> Result<Definition, Problem> {
+        let parsed = self.parse(deck, text, folder);
+        self.keep(deck, text.as_bytes());
+        parsed
+    }
+
+    pub(super) fn keep(self, deck: &Deck, source: &[u8]) {
+        if self == Self::Lua {
+            lua::table::keep(deck, source);
         }
     }
 
@@ -63,7 +102,7 @@ impl Kind {
     pub fn fit(self, definition: &mut Definition, layout: Layout) -> Result<(), Problem> {
         match self {
             Self::Skill => skill::fit(definition, layout),
-            Self::Cap => Ok(()),
+            Self::Cap | Self::Lua => Ok(()),
         }
     }
 }
@@ -145,7 +184,7 @@ impl FromSql for Id {
     }
 }
 
-/// A folder in a root.
+/// A folder in a root or, for a kind that is one file, that file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Spot {
     pub root: String,
@@ -154,6 +193,11 @@ pub struct Spot {
 }
 
 impl Spot {
+    /// What to call a capability that cannot tell its own name.
+    pub fn stem(&self) -> &str {
+        self.kind.file_stem(&self.folder).unwrap_or(&self.folder)
+    }
+
     pub fn id(&self, name: &str) -> Id {
         Id::new(&self.root, self.kind, name)
     }

@@ -91,7 +91,8 @@ fn resolve(session: &Session, entries: Vec<Entry>) -> Result<Vec<Listed>> {
     let roots = roots::visible(session)?;
     let switches = Switches::load(&session.deck)?;
     let rank = |entry: &Entry| {
-        let root = roots.iter().position(|root| root.holds(&entry.spot))?;
+        let root = roots.iter().position(|root| root.holds(&entry.spot));
+        let root = root.filter(|_| !crate::lua::hides_skill(&session.deck, &entry.spot))?;
         Some((
             slug::name_key(&entry.name),
             entry.spot.kind,

@@ -8,6 +8,7 @@ use capdeck_formats::{Definition, Problem, text};
 
 use super::limits::MAX_DEFINITION_BYTES;
 use super::{Spot, official};
+use crate::Deck;
 use crate::files::Stamp;
 use crate::home::Home;
 
@@ -26,7 +27,12 @@ pub struct Reading {
 
 /// `None` for a folder that is no capability.
 pub fn locate(home: &Home, spot: &Spot) -> Option<Located> {
-    let folder = spot.path(home);
+    let (folder, mut stamp) = (spot.path(home), Stamp::default());
+    if spot.kind.is_one_file() {
+        spot.kind.file_stem(&spot.folder)?;
+        stamp.add((), &folder.metadata().or_else(|_| folder.symlink_metadata()).ok()?);
+        return Some(Located { file: folder, stamp: stamp.finish() });
+    }
     let name = spot.kind.defining_file();
     let mut file = folder.join(name);
     let metadata = file.metadata().or_else(|_| {
@@ -35,7 +41,6 @@ pub fn locate(home: &Home, spot: &Spot) -> Option<Located> {
         file = found.ok_or(std::io::ErrorKind::NotFound)?.path();
         file.metadata().or_else(|_| file.symlink_metadata())
     });
-    let mut stamp = Stamp::default();
     stamp.add((), &metadata.ok()?);
     if let Ok(plugin) = folder.join("plugin").metadata() {
         stamp.add((), &plugin);
@@ -43,11 +48,11 @@ pub fn locate(home: &Home, spot: &Spot) -> Option<Located> {
     Some(Located { file, stamp: stamp.finish() })
 }
 
-pub fn read(home: &Home, spot: &Spot, located: &Located) -> Reading {
+pub fn read(deck: &Deck, spot: &Spot, located: &Located) -> Reading {
     let parse = || {
         let bytes = read_definition(&located.file)?;
-        let mut definition = spot.kind.parse(&text::decode(&bytes)?, Some(&spot.folder))?;
-        spot.kind.fit(&mut definition, layout(home, spot))?;
+        let mut definition = spot.kind.load(deck, &text::decode(&bytes)?, Some(&spot.folder))?;
+        spot.kind.fit(&mut definition, layout(&deck.home, spot))?;
         Ok((bytes, definition))
     };
     let parsed = parse().map_err(|problem: Problem| problem.in_file(located.file.display()));

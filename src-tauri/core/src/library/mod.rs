@@ -28,7 +28,7 @@ pub(crate) use intent::Effect;
 pub use listing::{List, Origin, Summary};
 pub(crate) use listing::{Listed, entries, find, listed, split_kind};
 pub use restore::{Compare, Restore};
-pub(crate) use scan::{check, everything as scan_everything, refresh};
+pub(crate) use scan::{check, everything as scan_everything, of_kind as scan_kind, refresh, trust_watcher};
 pub use search::Search;
 pub(crate) use search::{ranked, with_every_word};
 pub use show::{Detail, FileContent, FileInfo, ReadFile};

@@ -33,7 +33,10 @@ impl Root {
 
     /// Where a new capability would like to live. A cap's folder must carry its very name.
     pub fn spot_for(&self, name: &str) -> Spot {
-        self.spot(if self.kind == Kind::Cap { name.into() } else { capdeck_formats::slug::slug(name) })
+        let is_plain = || name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let is_kept = self.kind == Kind::Cap || (self.kind.is_one_file() && is_plain());
+        let stem = if is_kept { name.into() } else { capdeck_formats::slug::slug(name) };
+        self.spot(if self.kind.is_one_file() { format!("{stem}.{}", self.kind) } else { stem })
     }
 
     pub fn holds(&self, spot: &Spot) -> bool {

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::load::{self, Reading};
 use super::roots::{self, Root};
-use super::{Entry, List, Spot, Summary, change, index, official, watch};
+use super::{Entry, Kind, List, Spot, Summary, change, index, official, watch};
 use crate::commands::Nothing;
 use crate::database::Query;
 use crate::signals::Topic;
@@ -30,17 +30,30 @@ pub fn refresh(deck: &Deck) -> Result<()> {
     if is_watched { Ok(()) } else { everything(deck) }
 }
 
+/// For a short-lived process that has no time to compare every file.
+pub fn trust_watcher(deck: &Deck) {
+    deck.library.following.store(true, Ordering::Relaxed);
+}
+
 pub fn everything(deck: &Deck) -> Result<()> {
+    these_roots(deck, roots::all(deck)?)?;
+    deck.library.index.read(index::mark_complete)
+}
+
+pub fn of_kind(deck: &Deck, kind: Kind) -> Result<()> {
+    these_roots(deck, roots::all(deck)?.into_iter().filter(|root| root.kind == kind))
+}
+
+fn these_roots(deck: &Deck, roots: impl IntoIterator<Item = Root>) -> Result<()> {
     let mut stale = Vec::new();
-    for root in roots::all(deck)? {
+    for root in roots {
         let mut known = deck.library.index.read(|db| index::stamps(db, &root))?;
         let spots: Vec<_> =
             spots(deck, &root).into_iter().map(|spot| (known.remove(&spot.folder), spot)).collect();
         stale.extend(map(&spots, |(stamp, spot)| is_stale(deck, spot, *stamp).then(|| spot.clone())));
         stale.extend(known.into_keys().map(|folder| root.spot(folder)));
     }
-    reread(deck, &stale)?;
-    deck.library.index.read(index::mark_complete)
+    reread(deck, &stale)
 }
 
 /// Reads one folder again if its files changed, and says whether they had.
@@ -54,6 +67,7 @@ pub fn check(deck: &Deck, spot: &Spot) -> Result<bool> {
 
 pub fn resync(session: &Session, _: Nothing) -> Result<Vec<Summary>> {
     official::install(&session.deck.home)?;
+    crate::lua::table::forget_failures(&session.deck)?;
     session.deck.library.index.write(|db| db.run("UPDATE entries SET stamp = NULL", []))?;
     everything(&session.deck)?;
     crate::agents::follow(&session.deck);
@@ -97,9 +111,8 @@ pub fn reread_locked(deck: &Deck, spots: &[Spot]) -> Result<()> {
     spots.sort_by(|a, b| (&a.root, a.kind, &a.folder).cmp(&(&b.root, b.kind, &b.folder)));
     spots.dedup();
     for batch in spots.chunks(BATCH) {
-        let found = map(batch, |spot| {
-            Some(load::locate(&deck.home, spot).map(|file| load::read(&deck.home, spot, &file)))
-        });
+        let found =
+            map(batch, |spot| Some(load::locate(&deck.home, spot).map(|file| load::read(deck, spot, &file))));
         let gone: Vec<&Spot> =
             batch.iter().zip(&found).filter(|(_, found)| found.is_none()).map(|(spot, _)| spot).collect();
         absorb(deck, found.into_iter().flatten().collect(), &gone, None)?;
@@ -140,7 +153,7 @@ fn record(
         Ok((bytes, definition)) => (Some(versions::put(db, &bytes)?), definition, None),
         Err(problem) => match last_good(deck, db, &spot)? {
             Some((hash, definition)) => (Some(hash), definition, Some(problem)),
-            None => (None, Definition { name: spot.folder.clone(), ..Definition::default() }, Some(problem)),
+            None => (None, Definition { name: spot.stem().into(), ..Definition::default() }, Some(problem)),
         },
     };
     let id = spot.id(&definition.name);
@@ -172,7 +185,7 @@ fn record(
 fn last_good(deck: &Deck, db: &Connection, spot: &Spot) -> Result<Option<(versions::Hash, Definition)>> {
     let Some(last) = history::last_good(db, spot)? else { return Ok(None) };
     let text = versions::get_text(db, &last.content.definition).unwrap_or_default();
-    Ok(spot.kind.parse(&text, None).ok().map(|mut definition| {
+    Ok(spot.kind.load(deck, &text, None).ok().map(|mut definition| {
         // Only to drop tools that never had a plugin; what is wrong now is already reported.
         if last.content.tree.is_none() {
             let _ = spot.kind.fit(&mut definition, load::layout(&deck.home, spot));
@@ -183,7 +196,7 @@ fn last_good(deck: &Deck, db: &Connection, spot: &Spot) -> Result<Option<(versio
 
 /// Whether the folder of a capability's newest version still has a claim to the name.
 fn still_holds(deck: &Deck, last: &history::Version) -> bool {
-    let reading = load::locate(&deck.home, &last.spot).map(|file| load::read(&deck.home, &last.spot, &file));
+    let reading = load::locate(&deck.home, &last.spot).map(|file| load::read(deck, &last.spot, &file));
     last.cause != Cause::Remove
         && reading.is_some_and(|reading| {
             reading.parsed.map_or(true, |(_, definition)| last.spot.id(&definition.name) == last.id)

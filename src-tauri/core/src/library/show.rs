@@ -31,6 +31,8 @@ pub struct Detail {
     pub triggers: Vec<String>,
     pub patterns: Vec<Pattern>,
     pub requires: Vec<String>,
+    /// A Lua plugin's command, permissions and hooks.
+    pub lua: Option<capdeck_formats::lua::Plugin>,
     /// The rest of the frontmatter.
     pub notes: Map<String, Value>,
     pub warnings: Vec<String>,
@@ -66,6 +68,7 @@ pub fn show(session: &Session, args: Named) -> Result<Detail> {
         triggers: definition.triggers,
         patterns: definition.patterns,
         requires: definition.requires,
+        lua: definition.lua,
         notes: definition.notes,
         warnings,
         serves_last_good: entry.problem.is_some() && entry.definition.is_some(),
@@ -76,7 +79,7 @@ pub fn show(session: &Session, args: Named) -> Result<Detail> {
 #[derive(Clone, Debug, Default, Deserialize, TS, JsonSchema)]
 pub struct ReadFile {
     pub name: String,
-    /// A path inside the capability. By default its SKILL.md or CAP.md.
+    /// A path inside the capability. By default its SKILL.md, CAP.md or Lua source.
     #[ts(optional)]
     pub file: Option<String>,
     /// The `next_offset` of the previous page.

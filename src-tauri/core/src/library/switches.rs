@@ -6,6 +6,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{Entry, Id, Listed, Summary, find, official};
+use crate::access::{Grant, held};
 use crate::ask::{self, Question};
 use crate::database::Query;
 use crate::signals::Topic;
@@ -80,6 +81,9 @@ fn ask_if_needed(session: &Session, one: &Listed, enabled: bool) -> Result<bool>
     let (verb, need) = match (one.enabled, enabled) {
         (false, true) if by_person.unwrap_or(true) => ("enable", "It is off by the person's choice."),
         (true, false) if entry.has_patterns => ("disable", "Its safety patterns would no longer apply."),
+        (true, false) if held(&session.deck, &entry.id)?.contains(&Grant::Hooks) => {
+            ("disable", "Its hooks would no longer run.")
+        }
         _ => return Ok(false),
     };
     let question = Question::new(session, entry, format!("Let this agent {verb} {}?", entry.name));

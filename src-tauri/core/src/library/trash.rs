@@ -224,7 +224,7 @@ fn coming_back(change: &Change<'_>, mut item: Item) -> Result<Step> {
             let tree =
                 change.deck.records.read(|db| super::restore::whole(db, content, item.spot.kind, None))?;
             change.deck.records.read(|db| tree.write_to(db, &staged))?;
-            staged
+            item.spot.kind.staged_part(&staged)
         }
         _ if files::same_volume(files::parent(&target), home.path())? => kept,
         _ => copy_beside(change, &kept, files::parent(&target))?,

@@ -67,5 +67,19 @@ fn facts(definition: &Definition) -> Facts {
     if definition.cap.as_ref().is_some_and(|cap| cap.auto_active) {
         add("Activation", &definition.name, "active for every agent".into());
     }
+    if let Some(plugin) = &definition.lua {
+        plugin.command.iter().for_each(|command| add("Command", command, definition.description.clone()));
+        plugin
+            .stages()
+            .into_iter()
+            .for_each(|stage| add("Hook", &stage.name(), format!("can {}", stage.reach())));
+        for permission in &plugin.permissions {
+            add(
+                "Permission",
+                &permission.tool,
+                permission.name.clone().unwrap_or_else(|| "never checked".into()),
+            );
+        }
+    }
     facts
 }

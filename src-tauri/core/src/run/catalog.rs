@@ -86,7 +86,7 @@ fn name_tools(entries: &[Entry]) -> Vec<Offer> {
     offers
 }
 
-fn is_usable(name: &str) -> bool {
+pub(crate) fn is_usable(name: &str) -> bool {
     (1..=LONGEST_NAME).contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
@@ -143,7 +143,7 @@ pub(crate) fn offered_names(session: &Session, capability: &str) -> Result<Vec<S
 }
 
 /// The entry and its own name for the tool, checked against the disk.
-pub(super) fn resolve(session: &Session, name: &str, capability: Option<&str>) -> Result<(Entry, String)> {
+pub(crate) fn resolve(session: &Session, name: &str, capability: Option<&str>) -> Result<(Entry, String)> {
     library::refresh(&session.deck)?;
     if let Some(capability) = capability {
         let found = drafts::find(session, capability)?;

@@ -40,6 +40,14 @@ pub(crate) struct Report {
     pub log: String,
 }
 
+impl Report {
+    /// The grants that the call lacked.
+    pub fn wanted(&self) -> Vec<Grant> {
+        let grant = |denial: &Error| serde_json::from_value(denial.details.as_ref()?["grant"].clone()).ok();
+        self.denials.iter().filter_map(grant).collect()
+    }
+}
+
 impl CallHost {
     pub fn new(session: Session, code: Code) -> Result<Arc<Self>> {
         let secrets = secrets::values(&session.deck, &code.entry.id)?;
@@ -140,6 +148,7 @@ impl Host for CallHost {
 
     fn request(&self, method: &str, params: Value) -> Result<Value, String> {
         let answer = match method.split_once('.') {
+            Some(("lua", service)) if self.code.lua().is_some() => crate::lua::serve(self, service, &params),
             Some(("host", function)) => manage::call(self, function, &params),
             None if self.code.parsed.definition.cap.is_some() => services::serve(self, method, params),
             _ => Err(Error::not_found(format!("Capdeck has no service named {method}."))),

@@ -37,9 +37,10 @@ pub(crate) struct Launch {
     call: Call,
 }
 
-fn plan(host: &CallHost, tool: &str, args: &Value) -> Result<Plan> {
+fn plan(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Plan> {
     match host.code.entry.spot.kind {
         Kind::Cap => crate::caps::plan(host, tool, args),
+        Kind::Lua => crate::lua::plan(host, tool, args),
         Kind::Skill => {
             let declared = host.code.parsed.definition.notes.get("sandbox").cloned();
             let profile =
@@ -55,7 +56,7 @@ fn plan(host: &CallHost, tool: &str, args: &Value) -> Result<Plan> {
     }
 }
 
-pub(super) fn prepare(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Launch> {
+pub(crate) fn prepare(host: &Arc<CallHost>, tool: &str, args: &Value) -> Result<Launch> {
     let (session, code) = (&host.session, &host.code);
     let deck = &session.deck;
     let Plan { runtime, profile, args, timeout } = plan(host, tool, args)?;
@@ -101,6 +102,16 @@ impl Launch {
             .deck
             .runner
             .call(&self.spec, self.call.clone(), host.clone())
+            .map_err(|error| translate(host, error))
+    }
+
+    /// Another kind of call to the same worker.
+    pub(crate) fn consult(&self, host: &Arc<CallHost>, args: Value, timeout: Duration) -> Result<Value> {
+        let call = Call { args, timeout, ..self.call.clone() };
+        host.session
+            .deck
+            .runner
+            .consult(&self.spec, call, host.clone())
             .map_err(|error| translate(host, error))
     }
 

@@ -1,4 +1,4 @@
-//! The one path for a run: resolve, check the arguments, match patterns, ask, run confined, log.
+//! The one path for a run: resolve, run hooks, check the arguments, match patterns, ask, run confined, log.
 
 mod arguments;
 pub(crate) mod catalog;
@@ -28,7 +28,7 @@ use crate::access::review;
 use crate::activity::{Event, Record};
 use crate::commands::Named;
 use crate::library::{Entry, official};
-use crate::{Error, Outcome, Result, Session};
+use crate::{Error, Outcome, Result, Session, hooks};
 
 /// Tools may run other tools; this bounds a cycle of them.
 const MAX_DEPTH: u8 = 8;
@@ -59,7 +59,8 @@ fn run(session: &Session, args: Run) -> Result<Outcome> {
     let values = Value::Object(args.args);
     Ok(match catalog::resolve(&session, &args.tool, args.capability.as_deref()) {
         Ok((entry, tool)) => run_tool(&session, entry, &tool, &values),
-        Err(error) => {
+        // A hook may yet give the call the name of a tool that exists.
+        Err(error) => hooks::around_tool(&session, &args.tool, &values, |_, _| {
             // Whose secrets the arguments might hold is unknown, so they are left out.
             let record = Record::new(
                 event_of(&error),
@@ -68,24 +69,48 @@ fn run(session: &Session, args: Run) -> Result<Outcome> {
                 started,
             );
             session.deck.activity.add(Record {
-                tool: args.tool,
+                tool: args.tool.clone(),
                 error: Some(error.message.clone()),
                 ..record
             });
             failure(error.message)
-        }
+        }),
     })
 }
 
 /// Runs and records one of an entry's tools, by its own name.
 pub(crate) fn run_tool(session: &Session, entry: Entry, tool: &str, args: &Value) -> Outcome {
-    let (outcome, record) = unrecorded(session, entry, tool, args);
-    session.deck.activity.add(record);
-    outcome
+    hooks::around(session, Some(&entry), tool, args, |session, args| {
+        run_without_hooks(session, entry.clone(), tool, args)
+    })
 }
 
 /// The same, for a caller that files the record itself.
 pub(crate) fn unrecorded(session: &Session, entry: Entry, tool: &str, args: &Value) -> (Outcome, Record) {
+    let (started, mut ran) = (Instant::now(), None);
+    let outcome = hooks::around(session, Some(&entry), tool, args, |session, args| {
+        let (outcome, record) = perform(session, entry.clone(), tool, args);
+        ran = Some(record);
+        outcome
+    });
+    // A hook blocked the call, or sent it to another tool.
+    let record = ran.unwrap_or_else(|| Record {
+        tool: tool.into(),
+        success: outcome.success,
+        error: outcome.error.clone(),
+        ..Record::new(if outcome.success { Event::Run } else { Event::Denial }, session, &entry.name, started)
+    });
+    (outcome, record)
+}
+
+/// Also for a slash command, which is no tool call.
+pub(crate) fn run_without_hooks(session: &Session, entry: Entry, tool: &str, args: &Value) -> Outcome {
+    let (outcome, record) = perform(session, entry, tool, args);
+    session.deck.activity.add(record);
+    outcome
+}
+
+fn perform(session: &Session, entry: Entry, tool: &str, args: &Value) -> (Outcome, Record) {
     let (started, path) =
         (Instant::now(), entry.spot.path(&session.deck.home).to_string_lossy().into_owned());
     let (name, draft) = (entry.name.clone(), entry.draft.clone());
@@ -106,12 +131,9 @@ pub(crate) fn unrecorded(session: &Session, entry: Entry, tool: &str, args: &Val
     });
     hints::explain(&mut outcome, &report.denials);
     outcome.output = mask.text(&outcome.output);
+    outcome.message = outcome.message.map(|message| private_mask.text(&message));
     outcome.error = outcome.error.map(|error| private_mask.text(&error));
 
-    let wanted = report
-        .denials
-        .iter()
-        .filter_map(|denial| serde_json::from_value(denial.details.as_ref()?["grant"].clone()).ok());
     let event = if report.denials.is_empty() { Event::Run } else { Event::Denial };
     let record = Record {
         path: draft.is_none().then_some(path),
@@ -122,7 +144,7 @@ pub(crate) fn unrecorded(session: &Session, entry: Entry, tool: &str, args: &Val
         output: private_mask.text(&outcome.output),
         error: outcome.error.clone(),
         log: private_mask.text(&report.log),
-        wanted: wanted.collect(),
+        wanted: report.wanted(),
         ..Record::new(event, session, &name, started)
     };
     (outcome, record)

@@ -16,7 +16,9 @@ use crate::run::{self, Run, catalog};
 use crate::{Outcome, Result, Session, caps, commands, library};
 
 /// Some clients refuse or cut a longer list; `capability_call` reaches the rest.
-const MOST_LISTED: usize = 80;
+pub(crate) const MOST_LISTED: usize = 80;
+/// These only pass a call on to a capability, and hooks see that call instead.
+const FORWARDING: [&str; 2] = ["capability_call", "execute_cap"];
 
 #[rustfmt::skip]
 const SUBJECTS: &[(Group, &[BuiltIn])] = &[
@@ -26,6 +28,7 @@ const SUBJECTS: &[(Group, &[BuiltIn])] = &[
     (Group::Caps, crate::authoring::TOOLS),
     (Group::Caps, crate::proposals::tools::TOOLS),
     (Group::Caps, crate::schedule::TOOLS),
+    (Group::Lua, crate::lua::TOOLS),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,9 +103,10 @@ impl Session {
         library::skim(&self.deck, "tools != '[]' OR has_patterns")?;
         let catalog = catalog::current(self)?;
         let capsules = crate::capsules::CapsuleSettings::load(self).unwrap_or_default();
+        let is_offered = |name| capsules.offers(name) && !crate::lua::hides_tool(&self.deck, name);
         let selection = self.connection.tool_groups.lock().clone();
         let own = SUBJECTS.iter().filter(|(group, _)| selection.has(*group)).flat_map(|(_, tools)| *tools);
-        let own = own.filter(|tool| capsules.offers(tool.name)).map(|tool| Listing {
+        let own = own.filter(|tool| is_offered(tool.name)).map(|tool| Listing {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: (tool.schema)(),
@@ -130,7 +134,10 @@ impl Session {
     /// Any tool by the name it is offered under, listed or not.
     pub fn call_tool(&self, name: &str, args: Map<String, Value>) -> Outcome {
         let outcome = match built_in().find(|tool| tool.name == name) {
-            Some(tool) => (tool.call)(self, args.into()),
+            Some(tool) if FORWARDING.contains(&name) => (tool.call)(self, args.into()),
+            Some(tool) => Ok(crate::hooks::around_tool(self, name, &args.into(), |session, args| {
+                (tool.call)(session, args.clone()).unwrap_or_else(|error| run::failure(error.message))
+            })),
             None => self.run(Run { tool: name.into(), args, ..Run::default() }),
         };
         outcome.unwrap_or_else(|error| run::failure(error.message))

@@ -45,9 +45,10 @@ impl Mode {
     }
 }
 
-/// What a folder holds, from metadata alone.
+/// What a folder holds, from metadata alone. A capability that is one file counts as a folder with just that.
 pub struct Survey {
     folder: PathBuf,
+    is_one_file: bool,
     /// Path, mode and size.
     pub files: Vec<(String, Mode, u64)>,
     /// What versions leave out, relative to the folder.
@@ -58,7 +59,9 @@ pub struct Survey {
 impl Survey {
     pub fn of(folder: &Path) -> Result<Self> {
         let (mut files, mut junk, mut stamp, mut bytes) = (Vec::new(), Vec::new(), Stamp::default(), 0);
-        let mut walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        let is_one_file = folder.is_file();
+        let walk = WalkDir::new(folder).min_depth((!is_one_file).into()).follow_links(is_one_file);
+        let mut walk = walk.sort_by_file_name().into_iter();
         while let Some(entry) = walk.next().transpose()? {
             let path = entry.path().strip_prefix(folder).map_err(Error::internal)?;
             if entry.file_name().to_str().is_some_and(limits::is_junk) {
@@ -67,14 +70,15 @@ impl Survey {
                     walk.skip_current_dir();
                 }
             } else if entry.file_type().is_file() || entry.path_is_symlink() {
-                let name = path.to_str().ok_or_else(|| {
+                let name = if is_one_file { Some(capdeck_formats::lua::FILE) } else { path.to_str() };
+                let name = name.ok_or_else(|| {
                     Error::invalid(format!(
                         "{}: the name is not UTF-8.\nFix: rename it.",
                         entry.path().display()
                     ))
                 })?;
                 let metadata = entry.metadata()?;
-                let mode = match (entry.path_is_symlink(), metadata.permissions().mode() & 0o111) {
+                let mode = match (metadata.is_symlink(), metadata.permissions().mode() & 0o111) {
                     (true, _) => Mode::Link,
                     (false, 0) => Mode::File,
                     _ => Mode::Executable,
@@ -91,11 +95,11 @@ impl Survey {
                 }
             }
         }
-        Ok(Self { folder: folder.to_owned(), files, junk, stamp: stamp.finish() })
+        Ok(Self { folder: folder.to_owned(), is_one_file, files, junk, stamp: stamp.finish() })
     }
 
     pub(crate) fn read(&self, name: &str, mode: Mode) -> Result<Vec<u8>> {
-        let path = self.folder.join(name);
+        let path = if self.is_one_file { self.folder.clone() } else { self.folder.join(name) };
         Ok(match mode {
             Mode::Link => fs_err::read_link(path)?.as_os_str().as_bytes().to_vec(),
             _ => fs_err::read(path)?,

@@ -42,6 +42,7 @@ pub fn parse(text: &str) -> Result<Definition, Problem> {
     }
     Ok(Definition {
         cap: None,
+        lua: None,
         name,
         description,
         body: document.split.body.trim_start_matches(['\r', '\n']).trim_end().into(),
