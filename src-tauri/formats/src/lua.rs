@@ -47,6 +47,8 @@ pub struct Permission {
 #[ts(rename = "LuaHook")]
 pub struct Hook {
     pub stage: Stage,
+    /// Completes "It can …".
+    pub reach: &'static str,
     /// Among the plugin's hooks of this stage, from 1.
     pub position: usize,
     pub priority: f64,
@@ -119,7 +121,7 @@ pub fn definition(table: &Value) -> Result<Definition, Problem> {
     let mut definition = Definition { name: id.into(), description, ..Definition::default() };
     let mut permissions = Vec::new();
     for spec in table["tools"].as_array().into_iter().flatten() {
-        let tool = tool(spec, &mut definition)?;
+        let tool = tool(spec, &definition)?;
         let name = spec["permission"].as_str().unwrap_or(&tool.name);
         let name = (spec["unchecked"] != true).then(|| name.to_owned());
         permissions.push(Permission {
@@ -155,7 +157,7 @@ fn check_name(field: &str, name: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-fn tool(spec: &Value, definition: &mut Definition) -> Result<Tool, Problem> {
+fn tool(spec: &Value, definition: &Definition) -> Result<Tool, Problem> {
     let name = spec["name"].as_str().unwrap_or_default();
     check_name("tool.name", name)?;
     if definition.tools.iter().any(|tool| tool.name == name) {
@@ -169,12 +171,6 @@ fn tool(spec: &Value, definition: &mut Definition) -> Result<Tool, Problem> {
             format!("the `parameters` of {name} are not an object's schema"),
             "Write { type = \"object\", properties = { … } }.",
         ));
-    }
-    // Some model services refuse every request that lists such a tool.
-    for key in ["anyOf", "oneOf", "allOf"] {
-        if schema.shift_remove(key).is_some() {
-            definition.warnings.push(format!("`{key}` at the top of the parameters of {name} is not used."));
-        }
     }
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
     Ok(Tool {
@@ -197,6 +193,7 @@ fn hooks(table: &Value, warnings: &mut Vec<String>) -> Result<Vec<Hook>, Problem
         })?;
         hooks.push(Hook {
             stage,
+            reach: stage.reach(),
             position: given["position"].as_u64().unwrap_or(1) as usize,
             priority: given["priority"].as_f64().unwrap_or(DEFAULT_PRIORITY),
             scope: scope.unwrap_or(if stage == Stage::AfterAgentTurn {

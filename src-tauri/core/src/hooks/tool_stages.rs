@@ -6,7 +6,7 @@ use super::{Hooks, Stage};
 use crate::library::Entry;
 use crate::lua::permission::{Demand, foresee};
 use crate::run::{self, catalog};
-use crate::tools::{Hint, Listing, MOST_LISTED};
+use crate::tools::{Hint, Listing, MOST_LISTED, portable};
 use crate::{Error, Outcome, Result, Session};
 
 /// A call as the hooks left it.
@@ -144,15 +144,15 @@ impl Session {
             let name = tool["name"]
                 .as_str()
                 .filter(|name| catalog::is_usable(name) && seen.insert(name.to_string()))?;
-            let mut schema = tool["parameters"].as_object().cloned().unwrap_or_default();
-            schema.insert("type".into(), "object".into());
+            let known = listed.iter().find(|known| known.name == name);
+            let schema = tool["parameters"]
+                .as_object()
+                .filter(|schema| known.is_some_and(|known| known.schema == **schema));
+            let schema = schema.cloned().unwrap_or_else(|| portable::schema(&tool["parameters"]));
             Some(Listing {
                 name: name.into(),
                 description: tool["description"].as_str().unwrap_or_default().into(),
-                hint: listed
-                    .iter()
-                    .find(|known| known.name == name)
-                    .map_or(Hint::Unknown, |known| known.hint),
+                hint: known.map_or(Hint::Unknown, |known| known.hint),
                 schema,
             })
         };

@@ -4,7 +4,7 @@ mod discovery;
 mod groups;
 mod instructions;
 pub(crate) mod paging;
-mod portable;
+pub(crate) mod portable;
 
 pub(crate) use groups::{Group, Selection};
 use schemars::JsonSchema;

@@ -10,7 +10,7 @@ const BOUNDS: [&str; 4] = ["minimum", "maximum", "exclusiveMinimum", "exclusiveM
 const COUNTS: [&str; 4] = ["minLength", "maxLength", "minItems", "maxItems"];
 
 /// Always an object with properties, and only keywords that every client takes.
-pub(super) fn schema(original: &Value) -> Map<String, Value> {
+pub(crate) fn schema(original: &Value) -> Map<String, Value> {
     let mut loose = Loosener { root: original, nodes_left: 2000 }.loosen(original, 0);
     let mut properties = loose.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     // Clients mangle alternatives at the top, so their properties are offered side by side.
