@@ -13,7 +13,7 @@ const MOST_LINES: usize = 20;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add capabilities from .md files, folders, and .zip or .skill archives
+    /// Add capabilities from .md and .lua files, folders, and .zip or .skill archives
     Import {
         #[arg(required = true, value_name = "SOURCE")]
         sources: Vec<String>,

@@ -69,7 +69,7 @@ fn missing(field: &str) -> Error {
 
 fn prompt(session: &Session, prompt: &str) -> Result<Option<Value>> {
     let mut added = triggered_skills(session, prompt)?;
-    let hooks = Hooks::granted(session)?;
+    let hooks = Hooks::granted_for(session, &[Stage::BeforeMessages])?;
     if hooks.has(Stage::BeforeMessages) {
         let mut ctx = outside_context(session);
         ctx["messages"] = json!([{ "role": "user", "content": prompt }]);
@@ -130,7 +130,7 @@ fn tool_call(session: &Session, event: &Value) -> Result<Value> {
 }
 
 fn before_tool(session: &Session, event: &Value) -> Result<Option<Value>> {
-    let hooks = Hooks::granted(session)?;
+    let hooks = Hooks::granted_for(session, &[Stage::BeforeToolCall])?;
     if !hooks.has(Stage::BeforeToolCall) {
         return Ok(None);
     }
@@ -151,7 +151,7 @@ fn before_tool(session: &Session, event: &Value) -> Result<Option<Value>> {
 }
 
 fn after_tool(session: &Session, event: &Value) -> Result<Option<Value>> {
-    let hooks = Hooks::granted(session)?;
+    let hooks = Hooks::granted_for(session, &[Stage::AfterToolCall])?;
     if !hooks.has(Stage::AfterToolCall) {
         return Ok(None);
     }
@@ -180,11 +180,11 @@ fn stop(session: &Session, top: &Session, event: &Value) -> Result<()> {
     let text = event["last_assistant_message"].as_str().unwrap_or_default();
     let mut ctx = outside_context(session);
     ctx["text"] = text.into();
-    Hooks::granted(session)?.run(Stage::AfterAgentTurn, ctx)?;
+    Hooks::granted_for(session, &[Stage::AfterAgentTurn])?.run(Stage::AfterAgentTurn, ctx)?;
     if event["hook_event_name"] == "SubagentStop" {
         let results = json!([{ "id": event["agent_id"], "ok": true, "text": text }]);
         let ctx = json!({ "args": {}, "ok": true, "result": { "ok": true, "results": results } });
-        Hooks::granted(top)?.run(Stage::AfterSubagents, ctx)?;
+        Hooks::granted_for(top, &[Stage::AfterSubagents])?.run(Stage::AfterSubagents, ctx)?;
     }
     Ok(())
 }

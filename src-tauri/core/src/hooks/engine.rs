@@ -64,7 +64,12 @@ fn fields(stage: Stage) -> &'static [Field] {
 impl Hooks {
     /// One query, if no plugin holds the grant.
     pub fn granted(session: &Session) -> Result<Self> {
-        let plugins = granted::all(session)?;
+        Self::granted_for(session, &[])
+    }
+
+    /// Quicker where only these `stages` will be run. None means all.
+    pub(super) fn granted_for(session: &Session, stages: &[Stage]) -> Result<Self> {
+        let plugins = granted::all(session, |stage| stages.is_empty() || stages.contains(&stage))?;
         let elsewhere = if session.hooks.depth == 0 { Scope::Subagents } else { Scope::Orchestrator };
         let mut steps = Vec::new();
         for (plugin, granted) in plugins.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use capdeck_formats::lua::{self, Hook};
+use capdeck_formats::lua::{self, Hook, Stage};
 
 use crate::access::{Grant, review};
 use crate::database::{Json, Query};
@@ -11,18 +11,25 @@ use crate::lua::Line;
 use crate::run::host::CallHost;
 use crate::run::{Code, Parsed};
 use crate::versions::{Hash, Tree, history};
-use crate::{Error, Result, Session};
+use crate::{Deck, Error, Result, Session};
 
 pub(super) struct Granted {
     pub entry: Entry,
     /// `None` where the person edits it, and the file as it is counts.
-    approved: Option<(Hash, Tree)>,
+    approved: Option<Approved>,
     parsed: Arc<Parsed>,
     line: OnceLock<Result<Line>>,
 }
 
-/// By name.
-pub(super) fn all(session: &Session) -> Result<Vec<Granted>> {
+struct Approved {
+    tree: Hash,
+    files: Arc<Tree>,
+    source: Hash,
+    parsed: Arc<Parsed>,
+}
+
+/// By name. Plugins that have no hook in the `wanted` stages may be left out.
+pub(super) fn all(session: &Session, wanted: impl Fn(Stage) -> bool) -> Result<Vec<Granted>> {
     let sql = "SELECT capability, tree,
                       EXISTS (SELECT 1 FROM grants WHERE capability = hooks.capability AND grant = ?2)
                FROM grants AS hooks WHERE grant = ?1";
@@ -33,8 +40,19 @@ pub(super) fn all(session: &Session) -> Result<Vec<Granted>> {
     })?;
     let mut all = Vec::new();
     for (id, tree, is_edited) in rows {
-        if let Some(found) = plugin(session, &id)?.filter(Listed::serves) {
-            all.push(Granted::new(session, found.entry, Some(tree).filter(|_| !is_edited))?);
+        // The records alone tell which stages an approved version has, so most events never open the index.
+        let approved = (!is_edited).then(|| Approved::load(&session.deck, tree)).transpose();
+        let is_idle = |approved: &Approved| !hooks_of(&approved.parsed).iter().any(|hook| wanted(hook.stage));
+        if approved.as_ref().is_ok_and(|approved| approved.as_ref().is_some_and(is_idle)) {
+            continue;
+        }
+        if let Some(Listed { entry, .. }) = plugin(session, &id)?.filter(Listed::serves) {
+            let approved = approved?;
+            let parsed = match &approved {
+                Some(approved) => approved.parsed.clone(),
+                None => session.deck.run_cache.parsed(&session.deck, &entry)?,
+            };
+            all.push(Granted { entry, approved, parsed, line: OnceLock::new() });
         }
     }
     all.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
@@ -63,20 +81,24 @@ fn plugin(session: &Session, id: &Id) -> Result<Option<Listed>> {
     indexed()
 }
 
-impl Granted {
-    fn new(session: &Session, entry: Entry, tree: Option<Hash>) -> Result<Self> {
-        let deck = &session.deck;
-        let load = |tree: Hash| deck.records.read(|db| Tree::load(db, &tree)).map(|files| (tree, files));
-        let approved = tree.map(load).transpose()?;
-        let parsed = match source(&approved).filter(|source| Some(*source) != entry.definition.as_ref()) {
-            Some(older) => Arc::new(Parsed::new(library::parse_stored(deck, Kind::Lua, older)?)),
-            None => deck.run_cache.parsed(deck, &entry)?,
-        };
-        Ok(Self { entry, approved, parsed, line: OnceLock::new() })
+impl Approved {
+    fn load(deck: &Deck, tree: Hash) -> Result<Self> {
+        let files = deck.records.read(|db| Tree::load(db, &tree))?;
+        let source = files.0.get(lua::FILE).map(|node| node.hash.clone());
+        let parsed =
+            source.as_ref().map(|source| library::parse_stored(deck, Kind::Lua, source)).transpose()?;
+        let parsed = Arc::new(Parsed::new(parsed.unwrap_or_default()));
+        Ok(Self { tree, files: files.into(), source: source.unwrap_or_default(), parsed })
     }
+}
 
+fn hooks_of(parsed: &Parsed) -> &[Hook] {
+    parsed.definition.lua.as_ref().map_or(&[], |plugin| &plugin.hooks)
+}
+
+impl Granted {
     pub fn hooks(&self) -> &[Hook] {
-        self.parsed.definition.lua.as_ref().map_or(&[], |plugin| &plugin.hooks)
+        hooks_of(&self.parsed)
     }
 
     pub fn line(&self, session: &Session) -> Result<&Line> {
@@ -85,20 +107,18 @@ impl Granted {
     }
 
     fn code(&self, session: &Session) -> Result<Code> {
-        let Some((tree, files)) = self.approved.clone() else {
-            return Code::of(&session.deck, self.entry.clone());
+        let Some(approved) = &self.approved else { return Code::of(&session.deck, self.entry.clone()) };
+        let code = Code {
+            entry: Entry { definition: Some(approved.source.clone()), ..self.entry.clone() },
+            parsed: approved.parsed.clone(),
+            tree: approved.tree.clone(),
+            files: approved.files.clone(),
+            mask: Default::default(),
         };
-        let entry = Entry { definition: source(&self.approved).cloned(), ..self.entry.clone() };
-        let code =
-            Code { entry, parsed: self.parsed.clone(), tree, files: files.into(), mask: Default::default() };
         // Granting hooks to changed code does not hand it what earlier code was given.
         if code.entry == self.entry {
             review::require(session, &code)?;
         }
         Ok(code)
     }
-}
-
-fn source(approved: &Option<(Hash, Tree)>) -> Option<&Hash> {
-    Some(&approved.as_ref()?.1.0.get(lua::FILE)?.hash)
 }

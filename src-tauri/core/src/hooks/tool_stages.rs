@@ -40,7 +40,7 @@ pub(crate) fn around(
         return run(&inner, args);
     }
     inner.hooks.demand = Demand::default();
-    let hooks = match Hooks::granted(session) {
+    let hooks = match Hooks::granted_for(session, &[Stage::BeforeToolCall, Stage::AfterToolCall]) {
         Ok(hooks) if hooks.has(Stage::BeforeToolCall) || hooks.has(Stage::AfterToolCall) => hooks,
         Ok(_) => return run(&inner, args),
         Err(error) => {
@@ -130,8 +130,8 @@ pub(super) fn outside_context(session: &Session) -> Value {
 impl Session {
     pub fn list_tools_after_hooks(&self) -> Result<Vec<Listing>> {
         let listed = self.list_tools()?;
-        let hooks =
-            Hooks::granted(self).inspect_err(|error| tracing::warn!("hooks could not be read: {error}"));
+        let hooks = Hooks::granted_for(self, &[Stage::BeforeTools])
+            .inspect_err(|error| tracing::warn!("hooks could not be read: {error}"));
         let Some(hooks) = hooks.ok().filter(|hooks| hooks.has(Stage::BeforeTools)) else { return Ok(listed) };
         let mut ctx = outside_context(self);
         let function = |tool: &Listing| json!({ "name": tool.name, "description": tool.description, "parameters": tool.schema });

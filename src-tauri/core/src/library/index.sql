@@ -24,6 +24,7 @@ CREATE INDEX entries_by_name ON entries (key);
 CREATE INDEX entries_that_act ON entries (key) WHERE tools != '[]' OR has_patterns;
 CREATE INDEX entries_to_search ON entries (serial) WHERE NOT searchable;
 CREATE INDEX entries_always_on ON entries (key) WHERE instr(triggers, '"*"');
+CREATE INDEX entry_triggers ON entries (triggers) WHERE triggers != '[]';
 CREATE INDEX lua_entries ON entries (key) WHERE kind = 'lua';
 CREATE INDEX duplicate_entries ON entries (serial) WHERE duplicate;
 
