@@ -7,6 +7,20 @@ local home = os.getenv("HOME")
 -- What belongs to the call under way.
 local call = { streams = {}, appended = {}, popups = {} }
 
+-- A native function throws an object, where plugins expect text with their own line in it.
+local function rethrow(ok, ...)
+  if ok then return ... end
+  error((tostring((...)):gsub("^runtime error: ", ""):gsub("\nstack traceback:.*", "")), 2)
+end
+
+for _, module in ipairs({ native, require("vendor.rxi.json") }) do
+  for name, raw in pairs(module) do
+    if type(raw) == "function" and name ~= "traceback" then
+      module[name] = function(...) return rethrow(pcall(raw, ...)) end
+    end
+  end
+end
+
 io.stdout:setvbuf("line")
 debug = { traceback = function(message) return native.traceback(message and tostring(message)) end }
 
