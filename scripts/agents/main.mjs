@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { clients } from "./clients.mjs";
+import { tryHooks } from "./hooks.mjs";
 import { startModel } from "./model.mjs";
 
 const [binary, ...chosen] = process.argv.slice(2);
@@ -128,6 +129,8 @@ try {
   let handedOver;
   for (const id of chosen.length > 0 ? chosen : Object.keys(clients))
     handedOver = await tryAgent(id, handedOver);
+  if (chosen.length === 0 || chosen.includes("claude-code"))
+    await tryHooks({ root, project, write, capdeck, run, check });
 
   console.log("MCP inspector");
   capdeck("examples");
