@@ -124,6 +124,8 @@ export type AppendToCapsule = {
  */
 section: string, content: string, expected_revision?: number, id?: string, workspace?: string, name?: string, };
 
+export type Autocomplete = { title: string, limit: number, multi: boolean, };
+
 export type BadLine = { line: number, id?: string, name?: string, code: string, message: string, };
 
 export type Blob = { base64: string, capability?: string, key: string, };
@@ -248,11 +250,27 @@ export type CheckCapsule = { text: string, };
 
 export type Choice = { id: string, label: string, };
 
+export type CommandCompletion = { text: string, value: string, 
+/**
+ * The whole line once this is chosen.
+ */
+line: string, };
+
 export type CommandError = { code: string, 
 /**
  * What failed, where, and what to try.
  */
 message: string, details?: JsonValue, };
+
+export type CommandLine = { line: string, 
+/**
+ * The arguments, where a shell has already split them.
+ */
+words?: Array<string>, 
+/**
+ * As for `run`.
+ */
+yes?: boolean, };
 
 export type Compare = { name: string, from: number, to: number, };
 
@@ -266,11 +284,6 @@ export type ComposeCapsules = { items: Array<CapsuleAddress>, format?: BundleFor
  */
 sections?: Array<string>, store_as?: StoreBundleAs, };
 
-export type Correction = { 
-/**
- * The fix that waits for the person.
- */
-proposal: number | null, message: string, };
 export type ConnectAgent = { agent: string, 
 /**
  * Also add `capdeck hook` to Claude Code's hooks.
@@ -280,6 +293,12 @@ hooks?: boolean,
  * The tool groups to list; none means all.
  */
 tools?: Array<string>, dry_run?: boolean, };
+
+export type Correction = { 
+/**
+ * The fix that waits for the person.
+ */
+proposal: number | null, message: string, };
 
 export type ContextCost = { 
 /**
@@ -316,6 +335,10 @@ export type Detail = { body: string,
  * The body as sanitised HTML.
  */
 html: string, files: Array<FileInfo>, schemas: Array<OfferedTool>, triggers: Array<string>, patterns: Array<Pattern>, requires: Array<string>, 
+/**
+ * A Lua plugin's command, permissions and hooks.
+ */
+lua: LuaPlugin | null, 
 /**
  * The rest of the frontmatter.
  */
@@ -452,13 +475,17 @@ export type FileStatus = "added" | "removed" | "changed";
 
 export type FixSkill = { name: string, dry_run?: boolean, };
 
-export type Grant = { "type": "host", host: string, } | { "type": "read", path: string, } | { "type": "write", path: string, } | { "type": "store", cap: string, } | { "type": "model" } | { "type": "manage" } | { "type": "edits" } | { "type": "unconfined" };
+export type Grant = { "type": "host", host: string, } | { "type": "read", path: string, } | { "type": "write", path: string, } | { "type": "store", cap: string, } | { "type": "model" } | { "type": "hooks" } | { "type": "permission", name: string, } | { "type": "manage" } | { "type": "edits" } | { "type": "unconfined" };
 
 export type GrantView = { grant: Grant, 
 /**
  * Completes "It can …".
  */
 text: string, held: boolean, this_session_only: boolean, };
+
+export type HookScope = "orchestrator" | "subagents" | "all";
+
+export type HookStage = "before_messages" | "before_tools" | "before_request" | "on_stream_chunk" | "before_tool_call" | "after_subagents" | "after_tool_call" | "after_agent_turn";
 
 export type Image = { media_type: string, 
 /**
@@ -468,7 +495,7 @@ data: string, };
 
 export type Import = { 
 /**
- * Paths of `.md` files, folders, and `.zip` or `.skill` archives.
+ * Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives.
  */
 sources: Array<string>, 
 /**
@@ -588,7 +615,7 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type KeySource = "none" | "stored" | "environment";
 
-export type Kind = "skill" | "cap";
+export type Kind = "skill" | "cap" | "lua";
 
 export type LatestCapsule = { item: CapsuleSummary | null, };
 
@@ -628,6 +655,40 @@ cap?: string, };
 export type ListProposals = { status?: ProposalStatus, };
 
 export type ListRevisions = { id?: string, workspace?: string, name?: string, limit?: number, offset?: number, };
+
+export type LuaHook = { stage: HookStage, 
+/**
+ * Completes "It can …".
+ */
+reach: string, 
+/**
+ * Among the plugin's hooks of this stage, from 1.
+ */
+position: number, priority: number, scope: HookScope, };
+
+export type LuaPermission = { tool: string, 
+/**
+ * `null` for a tool that is never checked.
+ */
+name: string | null, 
+/**
+ * The tool has a `permission_target` function.
+ */
+has_target: boolean, };
+
+export type LuaPlugin = { 
+/**
+ * The table's `name`. Capdeck knows a plugin by its `id`.
+ */
+title: string, command: string | null, 
+/**
+ * Whether the command's result goes to the model.
+ */
+history: boolean, autocomplete: Autocomplete | null, permissions: Array<LuaPermission>, 
+/**
+ * By stage, then as registered.
+ */
+hooks: Array<LuaHook>, };
 
 export type Match = { message: string, };
 
@@ -735,7 +796,11 @@ required: Array<string>, };
 
 export type Origin = "official" | "unknown";
 
-export type Outcome = { success: boolean, output: string, error: string | null, images?: Array<Image>, exit_code?: number, };
+export type Outcome = { success: boolean, output: string, error: string | null, images?: Array<Image>, exit_code?: number, 
+/**
+ * What a slash command has for the model; `output` is then what the person sees.
+ */
+message?: string, };
 
 export type Pagination = { limit: number, offset: number, has_more: boolean, total: number, };
 
@@ -756,6 +821,10 @@ npm: Array<string>,
  * The hosts it will ask for.
  */
 hosts: Array<string>, 
+/**
+ * A Lua plugin's command, permissions and hooks.
+ */
+lua: LuaPlugin | null, 
 /**
  * From the installed holder of its name to this one.
  */
@@ -828,7 +897,7 @@ choices: Array<Choice>, };
 
 export type ReadFile = { name: string, 
 /**
- * A path inside the capability. By default its SKILL.md or CAP.md.
+ * A path inside the capability. By default its SKILL.md, CAP.md or Lua source.
  */
 file?: string, 
 /**
@@ -1002,6 +1071,8 @@ query: string, include_deleted?: boolean, workspace?: string, tag?: string, name
 
 export type Secret = { key: string, in_keychain: boolean, };
 
+export type SelfImprovement = { enabled: boolean, };
+
 export type SetAutoActive = { name: string, auto_active: boolean, };
 
 export type SetConfig = { name: string, key: string, value: string, };
@@ -1021,6 +1092,15 @@ export type SetSecret = { name: string,
 key: string, value: string, };
 
 export type Sight = "linked" | "copied" | "shared" | "blocked" | "search" | "none";
+export type SlashCommand = { 
+/**
+ * With its slash. Where an earlier plugin has it, `/<plugin>__<command>`.
+ */
+command: string, description: string, plugin: string, path: string, 
+/**
+ * Whether its result goes to the model.
+ */
+history: boolean, autocomplete: Autocomplete | null, };
 
 export type StoreAction = "create_table" | "upsert" | "query" | "delete" | "list_tables" | "claim_and_read";
 
@@ -1306,4 +1386,9 @@ export type Commands = {
   capsule_moss_offer: { args: Nothing; output: MossOffer | null };
   capsule_decline_moss: { args: Nothing; output: null };
   capsule_adopt_moss: { args: AdoptMoss; output: MossAdopted };
+  slash_commands: { args: Nothing; output: Array<SlashCommand> };
+  complete_command: { args: CommandLine; output: Array<CommandCompletion> };
+  run_command: { args: CommandLine; output: Outcome };
+  self_improvement: { args: Nothing; output: SelfImprovement };
+  set_self_improvement: { args: SelfImprovement; output: SelfImprovement };
 };

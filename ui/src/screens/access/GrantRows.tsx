@@ -1,11 +1,16 @@
 // Grants as rows: a switch for what is on offer, and Revoke for whatever else is held.
 
-import { Folder, FolderPen, Globe, KeyRound, type LucideIcon } from "lucide-react";
+import { Folder, FolderPen, Globe, KeyRound, type LucideIcon, Webhook } from "lucide-react";
 import { type AccessOverview, type Grant, type GrantView, useCommand } from "../../api";
 import { Badge, Button, Card, CardRow, Section, Switch } from "../../components";
 import { capitalised, type Holder, isProject, keyOf, setGrant } from "./grants";
 
-const icons: Partial<Record<Grant["type"], LucideIcon>> = { host: Globe, read: Folder, write: FolderPen };
+const icons: Partial<Record<Grant["type"], LucideIcon>> = {
+  host: Globe,
+  read: Folder,
+  write: FolderPen,
+  hooks: Webhook,
+};
 
 type RowsProps = { holder: Holder; access: AccessOverview; only: (grant: Grant) => boolean };
 

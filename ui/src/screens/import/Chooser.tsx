@@ -33,7 +33,7 @@ export function Chooser() {
     <Dialog title="Import capabilities" onClose={closeImport}>
       <div className="drop-zone">
         <EmptyState icon={Download} tone="accent" title="Drop them anywhere on this window" action={browse}>
-          A Markdown file, a folder, a zip or a .skill archive.
+          A Markdown or Lua file, a folder, a zip or a .skill archive.
         </EmptyState>
       </div>
       <form

@@ -6,7 +6,7 @@ import { usesOf } from "../access/grants";
 
 export function Preview({ one }: { one: Imported }) {
   if (!one.preview) return null;
-  const { files, tools, patterns, requires, npm, hosts, diff } = one.preview;
+  const { files, tools, patterns, requires, npm, hosts, lua, diff } = one.preview;
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const code = (names: string[]) => names.length > 0 && <code>{names.join(", ")}</code>;
   return (
@@ -20,6 +20,8 @@ export function Preview({ one }: { one: Imported }) {
           From: <code>{one.source}</code>,
           Files: `${count(files.length, "file")}, ${bytes(size)}`,
           Tools: code(tools.map((tool) => tool.name)),
+          Command: code(lua?.command ? [lua.command] : []),
+          Hooks: code([...new Set(lua?.hooks.map((hook) => hook.stage))]),
           "Safety patterns": code(patterns.map((each) => each.pattern)),
           Requires: code(requires),
           "npm packages": code(npm),

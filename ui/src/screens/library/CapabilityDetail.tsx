@@ -9,6 +9,7 @@ import { LinksTab } from "../agents/SkillAgents";
 import { ScriptsTab } from "../cap/ScriptsTab";
 import { TablesTab } from "../cap/TablesTab";
 import { JobsTab } from "../jobs/JobsScreen";
+import { CommandTab } from "../lua/CommandTab";
 import { remove } from "./actions";
 import { FilesTab } from "./FilesTab";
 import { HistoryTab } from "./HistoryTab";
@@ -80,6 +81,11 @@ function DetailTabs({ capability }: { capability: Detail }) {
       id: "overview",
       label: "Overview",
       content: <OverviewTab capability={capability} onOpenFile={openFile} />,
+    },
+    Boolean(capability.lua?.command) && {
+      id: "command",
+      label: "Command",
+      content: <CommandTab capability={capability} />,
     },
     isCap && { id: "tools", label: "Scripts", content: <ScriptsTab capability={capability} /> },
     isCap && { id: "tables", label: "Tables", content: <TablesTab {...capability} /> },

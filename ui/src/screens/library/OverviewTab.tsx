@@ -18,6 +18,7 @@ import {
 } from "../../components";
 import { Requests } from "../access/GrantRows";
 import { CapOverview } from "../cap/CapOverview";
+import { LuaOverview } from "../lua/LuaOverview";
 import { setEnabled } from "./actions";
 import { openCapability } from "./view";
 
@@ -47,7 +48,7 @@ export function OverviewTab({
   return (
     <Page>
       <Notices capability={capability} />
-      {capability.tools.length > 0 && <Requests holder={capability} />}
+      {(capability.tools.length > 0 || capability.lua) && <Requests holder={capability} />}
       {triggers.length + requires.length > 0 && (
         <Facts
           facts={{
@@ -58,6 +59,7 @@ export function OverviewTab({
       )}
       {html && <Markdown html={html} onOpenFile={(file) => onOpenFile(file.replace(/^\.\//, ""))} />}
       {capability.kind === "cap" && <CapOverview capability={capability} />}
+      {capability.kind === "lua" && <LuaOverview capability={capability} />}
       {patterns.length > 0 && (
         <Section
           title="Safety patterns"

@@ -2,7 +2,7 @@
 
 import { ChevronRight, CircleAlert, CircleCheck, Play } from "lucide-react";
 import { type SubmitEvent, useEffect, useMemo, useRef, useState } from "react";
-import { type Detail, type OfferedTool, type Outcome, rpc, type Run } from "../../api";
+import { type CallOptions, type Detail, type OfferedTool, type Outcome, rpc, type Run } from "../../api";
 import {
   argumentsOf,
   Button,
@@ -68,7 +68,7 @@ export function ToolForm({ path, proposal, tool }: { path: string; proposal?: nu
   const [typed, setTyped] = useState(new Map<string, string>());
   const [json, setJson] = useState<string>();
   const [mistake, setMistake] = useState<string>();
-  const { running, result, run, cancel } = useRun(path, proposal, tool.name);
+  const { running, result, run, cancel } = useRun();
 
   function withArguments(proceed: (args: Run["args"]) => void) {
     try {
@@ -82,7 +82,18 @@ export function ToolForm({ path, proposal, tool }: { path: string; proposal?: nu
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
-    if (!running) withArguments(run);
+    if (!running)
+      withArguments((args) =>
+        run((options) =>
+          rpc(
+            proposal === undefined ? "run" : "try_proposal",
+            proposal === undefined
+              ? { capability: path, tool: tool.name, args }
+              : { id: proposal, tool: tool.name, args },
+            options,
+          ),
+        ),
+      );
   }
 
   return (
@@ -138,25 +149,21 @@ export function ToolForm({ path, proposal, tool }: { path: string; proposal?: nu
 
 type Finished = { outcome: Outcome; milliseconds: number };
 
-function useRun(capability: string, proposal: number | undefined, tool: string) {
+export function useRun() {
   const [running, setRunning] = useState<string>();
   const [result, setResult] = useState<Finished>();
   const controller = useRef<AbortController>(undefined);
 
-  async function run(args: Run["args"]) {
+  async function run(start: (options: CallOptions) => Promise<Outcome>) {
     const started = performance.now();
     controller.current = new AbortController();
     setRunning("Running…");
     setResult(undefined);
-    const outcome = await rpc(
-      proposal === undefined ? "run" : "try_proposal",
-      proposal === undefined ? { capability, tool, args } : { id: proposal, tool, args },
-      {
-        signal: controller.current.signal,
-        project: usePreferences.getState().project,
-        onProgress: ({ message }) => setRunning((now) => now && message),
-      },
-    ).catch((error: Error) => ({ success: false, output: "", error: error.message }));
+    const outcome = await start({
+      signal: controller.current.signal,
+      project: usePreferences.getState().project,
+      onProgress: ({ message }) => setRunning((now) => now && message),
+    }).catch((error: Error) => ({ success: false, output: "", error: error.message }));
     setResult({ outcome, milliseconds: performance.now() - started });
     setRunning(undefined);
   }
@@ -164,7 +171,7 @@ function useRun(capability: string, proposal: number | undefined, tool: string) 
   return { running, result, run, cancel: () => controller.current?.abort() };
 }
 
-function Result({ outcome: { success, output, error, images, exit_code }, milliseconds }: Finished) {
+export function Result({ outcome: { success, output, error, images, exit_code }, milliseconds }: Finished) {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => void element.current?.scrollIntoView({ block: "nearest" }), []);
   return (

@@ -5,7 +5,7 @@ import type { Kind, Summary } from "../../api";
 import { Badge, Switch, Tile } from "../../components";
 import { setEnabled } from "./actions";
 
-export const kinds: Record<Kind | "cap" | "lua", { label: string; icon: LucideIcon }> = {
+export const kinds: Record<Kind, { label: string; icon: LucideIcon }> = {
   skill: { label: "Skill", icon: BookOpenText },
   cap: { label: "Cap", icon: Box },
   lua: { label: "Lua plugin", icon: FileCode },

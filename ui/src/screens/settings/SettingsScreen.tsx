@@ -5,6 +5,7 @@ import { useCommand } from "../../api";
 import { Callout, Card, CardRow, Loaded, Page, Pane, Section, Segmented } from "../../components";
 import { usePreferences } from "../../frame/preferences";
 import { TrustedProjects } from "../cap/TrustedProjects";
+import { SelfImprovement } from "../lua/SelfImprovement";
 import { ModelSection } from "../model/ModelSection";
 import { ReviewSection } from "../proposals/ReviewSection";
 
@@ -16,6 +17,7 @@ export function SettingsScreen() {
         <ReviewSection />
         <ModelSection />
         <TrustedProjects />
+        <SelfImprovement />
         <Sandbox />
       </Page>
     </Pane>
