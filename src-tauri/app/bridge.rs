@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use capdeck_core::commands::Named;
 use capdeck_core::home::{Home, Lock};
 use capdeck_core::schedule::{Host, Scheduler};
 use capdeck_core::signals::Listener;
@@ -77,6 +78,15 @@ pub async fn rpc(
 #[tauri::command]
 pub fn cancel(bridge: State<'_, Bridge>, call: u32) {
     bridge.calls().entry(call).or_default().cancel();
+}
+
+/// The page names a capability, never a path, so it cannot have just any file opened.
+#[tauri::command(async)]
+pub fn open_in_editor(bridge: State<'_, Bridge>, name: String) -> Result<()> {
+    let file = bridge.core.as_ref().map_err(Error::clone)?.session.defining_file(Named { name })?;
+    tauri_plugin_opener::open_path(&file, None::<&str>).map_err(|error| {
+        Error::invalid(format!("No program opens {file}: {error}. Use Edit, or Show in folder."))
+    })
 }
 
 /// Tells the person that something waits for them, unless they are looking at the window.

@@ -19,7 +19,12 @@ fn main() -> tauri::Result<()> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
-        .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::cancel, bridge::call_attention])
+        .invoke_handler(tauri::generate_handler![
+            bridge::rpc,
+            bridge::cancel,
+            bridge::call_attention,
+            bridge::open_in_editor
+        ])
         .setup(|app| {
             app.manage(Bridge::open(app.handle().clone()));
             Ok(window::open(app)?)

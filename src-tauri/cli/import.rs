@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use capdeck_core::import::{Check, Import, ImportExamples, ImportReport, Preview};
+use capdeck_core::import::{ANY, Check, Import, ImportExamples, ImportReport, Preview};
 use capdeck_core::{Result, Session};
 use clap::Subcommand;
 
@@ -13,8 +13,9 @@ const MOST_LINES: usize = 20;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add capabilities from .md and .lua files, folders, and .zip or .skill archives
+    /// Add capabilities from .md and .lua files, folders, .zip or .skill archives, and git repositories
     Import {
+        /// A path, a git URL, OWNER/REPO, or a link to a folder in a repository
         #[arg(required = true, value_name = "SOURCE")]
         sources: Vec<String>,
         /// Show what would come in, and change nothing
@@ -26,6 +27,15 @@ pub enum Command {
         /// Import only this one; may be repeated
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
+        /// Give a number to a name that is taken
+        #[arg(long, conflicts_with = "replace")]
+        keep_both: bool,
+        /// Import it under this name
+        #[arg(long = "as", value_name = "NAME")]
+        name: Option<String>,
+        /// The branch, tag or commit of a repository; also written URL#REF
+        #[arg(long = "ref", value_name = "REF")]
+        reference: Option<String>,
     },
     /// Import examples: coin-flip, dice-roller and color-mixer, or those named (also weather)
     Examples { names: Vec<String> },
@@ -47,10 +57,11 @@ const CHECKED: Words = Words { added: "Valid", replaced: "Valid", refused: "Inva
 impl Command {
     pub fn run(self, session: &Session, output: Output) -> Result<ExitCode> {
         let (report, words) = match self {
-            Self::Import { sources, dry_run, replace, only } => (
-                session.import(Import { sources, dry_run, replace, only })?,
-                if dry_run { PLANNED } else { DONE },
-            ),
+            Self::Import { sources, dry_run, replace, only, keep_both, name, reference } => {
+                let rename = name.map(|name| (ANY.into(), name)).into_iter().collect();
+                let args = Import { sources, dry_run, replace, only, rename, keep_both, reference };
+                (session.import(args)?, if dry_run { PLANNED } else { DONE })
+            }
             Self::Examples { names } => (session.import_examples(ImportExamples { names })?, DONE),
             Self::Check { path } => (session.check(Check { path })?, CHECKED),
         };
@@ -102,6 +113,7 @@ fn preview(preview: &Preview, text: &mut Text) {
             text.put(DIM, format_args!("  {:10}", if number == 0 { title } else { "" })).line(line);
         }
     }
+    crate::editing::facts(&preview.facts, MOST_LINES, text);
     match preview.diff.as_deref() {
         Some([]) => text.styled_line(DIM, "  It is the same as the installed one."),
         Some(diff) => text.diff(diff),

@@ -21,6 +21,8 @@ pub enum Command {
     List {
         #[arg(long)]
         kind: Option<Kind>,
+        #[arg(long)]
+        tag: Option<String>,
     },
     /// Search the library, best first
     Search {
@@ -77,8 +79,16 @@ pub enum Command {
 impl Command {
     pub fn run(self, session: &Session, output: Output) -> Result<ExitCode> {
         match self {
-            Self::List { kind } => {
-                output.print(&session.list(List { kind })?, |all, text| table(all.iter(), text))
+            Self::List { kind, tag } => {
+                let mut all = session.list(List { kind })?;
+                if let Some(tag) = tag {
+                    let paths = std::collections::HashSet::<String>::from_iter(crate::editing::tagged(
+                        session, &tag,
+                    )?);
+                    all.retain(|one| paths.contains(&one.path));
+                }
+                crate::sources::warn_of_missing_folders(session)?;
+                output.print(&all, |all, text| table(all.iter(), text))
             }
             Self::Search { query, limit } => {
                 let found = session.search(Search { query: query.join(" "), limit: Some(limit) })?;
@@ -154,7 +164,7 @@ impl Command {
     }
 }
 
-fn count(number: usize) -> String {
+pub fn count(number: usize) -> String {
     format!("{number} {}", if number == 1 { "capability" } else { "capabilities" })
 }
 

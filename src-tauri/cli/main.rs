@@ -4,6 +4,7 @@ mod access;
 mod agent;
 mod caps;
 mod capsule;
+mod editing;
 mod hook;
 mod import;
 mod job;
@@ -11,6 +12,7 @@ mod library;
 mod output;
 mod proposal;
 mod run;
+mod sources;
 mod terminal;
 
 use std::os::unix::process::CommandExt;
@@ -41,6 +43,10 @@ enum Command {
     Import(import::Command),
     #[command(flatten)]
     Library(library::Command),
+    #[command(flatten)]
+    Sources(sources::Command),
+    #[command(flatten)]
+    Editing(editing::Command),
     #[command(flatten)]
     Run(run::Command),
     #[command(flatten)]
@@ -112,6 +118,8 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
     match command {
         Command::Import(command) => command.run(session, output),
         Command::Library(command) => command.run(session, output),
+        Command::Sources(command) => command.run(session, output),
+        Command::Editing(command) => command.run(session, output),
         Command::Run(command) => command.run(session, output),
         Command::Access(command) => command.run(session, output),
         Command::Caps(command) => command.run(caps::Core::Here(session), output),

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::library::Id;
 use crate::{Error, Result};
 
-const GITIGNORE: &str = "/*\n!/.gitignore\n!/cerebellum/\n!/caps/\n!/plugins/\n.env*\nnode_modules/\n";
+const GITIGNORE: &str =
+    "/*\n!/.gitignore\n!/cerebellum/\n!/caps/\n!/plugins/\n.env*\nnode_modules/\n.venv/\n";
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);

@@ -8,6 +8,7 @@ pub mod commands;
 
 pub mod access;
 pub mod activity;
+pub mod adopt;
 pub mod agents;
 pub mod ask;
 mod authoring;
@@ -18,8 +19,10 @@ pub mod config;
 mod database;
 mod deck;
 pub mod diff;
+pub mod editing;
 mod error;
 mod files;
+pub mod folders;
 pub mod home;
 pub mod hooks;
 pub mod import;
@@ -34,7 +37,9 @@ pub mod run;
 pub mod schedule;
 mod session;
 pub mod signals;
+pub mod sources;
 pub mod store;
+pub mod tags;
 pub mod tools;
 pub mod versions;
 

@@ -8,6 +8,7 @@ pub const LAYOUT: Layout = Layout {
         include_str!("versions/schema.sql"),
         include_str!("agents/schema.sql"),
         include_str!("library/schema.sql"),
+        include_str!("sources/schema.sql"),
         include_str!("access/schema.sql"),
         include_str!("caps/schema.sql"),
         include_str!("proposals/schema.sql"),

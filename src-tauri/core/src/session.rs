@@ -71,6 +71,8 @@ pub struct Session {
 /// What lasts as long as one window, command or MCP connection.
 #[derive(Default)]
 pub(crate) struct Connection {
+    /// What the last dry run fetched.
+    pub checkouts: Mutex<crate::import::Checkouts>,
     pub lent: Mutex<Vec<crate::access::Lent>>,
     pub active_caps: Mutex<crate::caps::activation::Choices>,
     /// The proposals that this connection saved.

@@ -3,8 +3,10 @@
 pub mod cap;
 pub mod capsule;
 mod definition;
+pub mod facts;
 pub mod frontmatter;
 pub mod lua;
+pub mod rename;
 pub mod search;
 pub mod skill;
 pub mod slug;

@@ -16,3 +16,7 @@ export const showInFolder = (path: string) =>
   revealItemInDir(path).catch((cause) => notifyFailure(new Error(`Cannot show ${path}: ${cause}`)));
 
 export const callAttention = (message: string) => invoke("call_attention", { message });
+
+/** Opens a capability's defining file in the program that the system has for it. */
+export const openInEditor = (name: string) =>
+  invoke("open_in_editor", { name }).catch((cause: Error) => notifyFailure(new Error(cause.message)));

@@ -14,12 +14,14 @@ type ListProps<T> = {
   onSelect: (key: string) => void;
   /** Keys that act on the selected row, by `KeyboardEvent.key`. */
   rowKeys?: Record<string, (item: T) => void>;
+  /** Lets Ctrl, Shift and Ctrl+A mark many rows, and Escape none. */
+  marks?: { keys: ReadonlySet<string>; set: (keys: string[]) => void };
   rowHeight?: number;
   children: (item: T, isSelected: boolean) => ReactNode;
 };
 
 export function VirtualList<T>(props: ListProps<T>) {
-  const { label, items, keyOf, selected, onSelect, rowKeys, rowHeight = 54, children } = props;
+  const { label, items, keyOf, selected, onSelect, rowKeys, marks, rowHeight = 54, children } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const { showDetail } = useSplit();
@@ -45,6 +47,30 @@ export function VirtualList<T>(props: ListProps<T>) {
     if (selected !== undefined && isListed) rows.scrollToIndex(position.current);
   }, [rows, selected, isListed]);
 
+  const anchor = useRef<string>(undefined);
+
+  /** Selects a row, and marks as the held keys ask. */
+  function choose(to: number, { shiftKey, toggles }: { shiftKey: boolean; toggles?: boolean }) {
+    const key = keyOf(items[to] as T);
+    if (marks && shiftKey) {
+      if (marks.keys.size === 0) anchor.current = selected;
+      const at = items.findIndex((item) => keyOf(item) === anchor.current);
+      const from = at < 0 ? Math.max(0, index) : at;
+      anchor.current = keyOf(items[from] as T);
+      marks.set(items.slice(Math.min(from, to), Math.max(from, to) + 1).map(keyOf));
+    } else if (marks && toggles) {
+      const next = new Set(
+        marks.keys.size === 0 && selected !== undefined && selected !== key ? [selected] : marks.keys,
+      );
+      if (!next.delete(key)) next.add(key);
+      anchor.current = key;
+      marks.set([...next]);
+    } else if (marks?.keys.size) {
+      marks.set([]);
+    }
+    onSelect(key);
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.floor(event.currentTarget.clientHeight / rowHeight);
     const steps: Record<string, number> = {
@@ -56,12 +82,17 @@ export function VirtualList<T>(props: ListProps<T>) {
       End: items.length,
     };
     const step = steps[event.key];
-    const item = items[Math.max(0, Math.min(items.length - 1, index + (step ?? 0)))];
+    const to = Math.max(0, Math.min(items.length - 1, index + (step ?? 0)));
+    const item = items[to];
     const action = event.key === "Enter" ? showDetail : rowKeys?.[event.key];
     if (item === undefined) return;
     if (step !== undefined) {
-      onSelect(keyOf(item));
+      choose(to, event);
       scroller.current?.focus();
+    } else if (marks && event.key === "a" && (event.ctrlKey || event.metaKey)) {
+      marks.set(items.map(keyOf));
+    } else if (marks?.keys.size && event.key === "Escape") {
+      marks.set([]);
     } else if (action && event.target === event.currentTarget) {
       action(item);
     } else {
@@ -77,6 +108,7 @@ export function VirtualList<T>(props: ListProps<T>) {
       role="grid"
       tabIndex={0}
       aria-label={label}
+      aria-multiselectable={marks && true}
       aria-rowcount={items.length}
       aria-activedescendant={isListed ? `${id}-${index}` : undefined}
       onKeyDown={onKeyDown}
@@ -92,12 +124,13 @@ export function VirtualList<T>(props: ListProps<T>) {
               className="list-row"
               role="row"
               aria-rowindex={row.index + 1}
-              aria-selected={row.index === index}
+              aria-selected={marks?.keys.size ? marks.keys.has(keyOf(item)) : row.index === index}
               style={{ top: row.start, height: rowHeight }}
               onClick={(event) => {
                 if ((event.target as Element).closest("button, input")) return;
-                onSelect(keyOf(item));
-                showDetail();
+                const toggles = event.ctrlKey || event.metaKey;
+                choose(row.index, { shiftKey: event.shiftKey, toggles });
+                if (!marks || !(toggles || event.shiftKey)) showDetail();
               }}
             >
               <div role="gridcell" className="list-cell">

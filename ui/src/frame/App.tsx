@@ -5,6 +5,7 @@ import { Component, type ReactNode, useCallback, useState } from "react";
 import { Confirmations, Failed, Toasts } from "../components";
 import { Broadcasts } from "../screens/cap/Broadcasts";
 import { Importer } from "../screens/import/Importer";
+import { LibraryDialogs } from "../screens/library/LibraryDialogs";
 import { Questions } from "../screens/questions/Questions";
 import { useShortcuts } from "./actions";
 import { Logo } from "./Logo";
@@ -60,6 +61,7 @@ export function App() {
       </main>
       {paletteIsOpen && <Palette onClose={() => setPaletteIsOpen(false)} />}
       <Importer />
+      <LibraryDialogs />
       <Confirmations />
       <Questions />
       <Broadcasts />

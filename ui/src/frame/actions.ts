@@ -1,12 +1,16 @@
 // What can be done from anywhere: the palette lists these, and their shortcuts run them.
 
 import {
+  CircleArrowUp,
   Download,
+  FolderPlus,
   type LucideIcon,
   Monitor,
   Moon,
   Pill,
+  Plus,
   RefreshCw,
+  ScanSearch,
   Search,
   Sun,
   Trash2,
@@ -16,9 +20,11 @@ import { useEffect } from "react";
 import { tinykeys } from "tinykeys";
 import { undoLast } from "../components";
 import { newCapsule } from "../screens/capsules/drafts";
+import { openNew } from "../screens/editing/actions";
 import { openImport } from "../screens/import/flow";
 import { resync } from "../screens/library/actions";
 import { openTrash } from "../screens/library/view";
+import { checkUpdates, openAdoption, watchFolder } from "../screens/sources/actions";
 import { go } from "./navigation";
 import { type Theme, usePreferences } from "./preferences";
 import { screens } from "./screens";
@@ -37,6 +43,10 @@ export const places: Action[] = screens.map(({ id, label, icon }, index) => ({
 
 export const actions: Action[] = [
   { label: "Import…", icon: Download, run: openImport, shortcut: shortcuts.import },
+  { label: "New capability…", icon: Plus, run: openNew, shortcut: shortcuts.create },
+  { label: "Check for updates", icon: CircleArrowUp, run: () => checkUpdates() },
+  { label: "Watch a folder…", icon: FolderPlus, run: watchFolder },
+  { label: "Adopt from other tools…", icon: ScanSearch, run: openAdoption },
   { label: "Resync the library", icon: RefreshCw, run: resync, shortcut: shortcuts.resync },
   { label: "Search this screen", icon: Search, run: focusSearch, shortcut: shortcuts.search },
   { label: "Undo the last change", icon: Undo2, run: undoLast, shortcut: shortcuts.undo },

@@ -4,6 +4,7 @@ export const shortcuts = {
   palette: "$mod+K",
   search: "$mod+F",
   import: "$mod+O",
+  create: "$mod+N",
   resync: "$mod+R",
   undo: "$mod+Z",
   settings: "$mod+,",

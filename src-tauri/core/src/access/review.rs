@@ -42,12 +42,23 @@ pub fn unreviewed_changes(deck: &Deck, code: &Code) -> Result<Option<Vec<FileDif
     })
 }
 
+/// Its grants and secrets. Each completes "It can …".
+pub fn uses(deck: &Deck, id: &Id) -> Result<Vec<String>> {
+    let (grants, secrets) = (held(deck, id)?, super::secrets::list(deck, id)?);
+    Ok(grants.iter().map(Grant::describe).chain(secrets.iter().map(super::Secret::describe)).collect())
+}
+
+/// Whether the code on disk may use all that the capability holds.
+pub fn is_reviewed(deck: &Deck, entry: &crate::library::Entry) -> bool {
+    let changes = Code::of(deck, entry.clone()).and_then(|code| unreviewed_changes(deck, &code));
+    changes.is_ok_and(|changes| changes.is_none())
+}
+
 pub fn require(session: &Session, code: &Code) -> Result<()> {
     let deck = &session.deck;
     let Some(diff) = unreviewed_changes(deck, code)? else { return Ok(()) };
     let entry = &code.entry;
-    let mut uses: Vec<String> = held(deck, &entry.id)?.iter().map(Grant::describe).collect();
-    uses.extend(super::secrets::list(deck, &entry.id)?.iter().map(super::Secret::describe));
+    let uses = uses(deck, &entry.id)?;
     let question =
         Question::new(session, entry, format!("The code of {} changed. Let it keep its access?", entry.name))
             .detail(format!("It can {}.", uses.join("; ")))

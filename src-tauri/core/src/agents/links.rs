@@ -54,6 +54,8 @@ pub struct LinkedSkill {
     /// In the agent's folder.
     pub path: String,
     pub warnings: Vec<String>,
+    /// This call linked it, so an Undo should unlink it.
+    pub is_new: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -124,6 +126,9 @@ pub(super) fn link(session: &Session, args: LinkSkills) -> Result<LinkReport> {
         for (skill, path) in wanted {
             let Some(problem) = problems.remove(&path) else {
                 report.add(skill, &path, warnings(&agent, skill, &path));
+                if let Some(linked) = report.done.last_mut() {
+                    linked.is_new = !here.contains(&skill.entry.id);
+                }
                 continue;
             };
             report.refuse(skill, problem);
@@ -198,6 +203,7 @@ impl LinkReport {
             name: skill.entry.name.clone(),
             path: path.to_string_lossy().into(),
             warnings,
+            is_new: false,
         });
     }
 

@@ -33,9 +33,35 @@ impl Candidate {
             contents: Contents::default(),
         };
         match candidate.validate(deck) {
-            Ok(()) => Ok(candidate),
+            Ok(()) => {
+                if let Some(upstream) = &mut candidate.found.upstream {
+                    upstream.name.clone_from(&candidate.definition.name);
+                }
+                Ok(candidate)
+            }
             Err(fault) => Err(candidate.refuse(fault)),
         }
+    }
+
+    /// The same capability under another name.
+    pub fn named(mut self, deck: &Deck, name: &str) -> Result<Self, Refused> {
+        if self.definition.name == name {
+            return Ok(self);
+        }
+        let kind = self.found.kind;
+        let text = kind.rename(&self.text, &self.definition.name, name);
+        let parse = || {
+            kind.require_name(name)?;
+            let mut definition = kind.parse(deck, &text, None)?;
+            kind.fit(&mut definition, self.contents.layout(&self.found))?;
+            let unchanged =
+                || Problem::new("its name could not be changed", "Change it in the file, and import that.");
+            (definition.name == name).then_some(definition).ok_or_else(unchanged)
+        };
+        self.definition =
+            parse().map_err(|problem| self.refuse((PathBuf::from(&self.found.file.0), problem)))?;
+        self.contents.files[0].size = text.len() as u64;
+        Ok(Self { text, ..self })
     }
 
     fn validate(&mut self, deck: &Deck) -> Result<(), Fault> {
@@ -52,7 +78,12 @@ impl Candidate {
         }
         let found = &self.found;
         self.contents.files[0].size = self.text.len() as u64;
-        let folder = found.folder.file_name().and_then(|name| name.to_str()).filter(|_| !found.alone);
+        let is_repository = found.upstream.as_ref().is_some_and(|upstream| upstream.path.is_empty());
+        let folder = found
+            .folder
+            .file_name()
+            .and_then(|name| name.to_str())
+            .filter(|_| !found.alone && !is_repository);
         self.definition = found.kind.parse(deck, &self.text, folder).map_err(in_file)?;
         crate::caps::check(&self.definition).map_err(in_file)?;
         self.contents.add_the_rest(found)?;
@@ -110,6 +141,15 @@ impl Candidate {
         } else {
             self.found.source.read(&file.origin, sink)
         }
+    }
+
+    pub fn bytes(&self, file: &File) -> crate::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let poured = self.pour(file, &mut |piece| {
+            bytes.extend_from_slice(piece);
+            if bytes.len() as u64 > MAX_BYTES { Err(over_limit()) } else { Ok(()) }
+        });
+        poured.map(|()| bytes).map_err(|problem| crate::Error::invalid(problem.in_file(&file.path)))
     }
 
     pub fn refuse(&self, (path, problem): Fault) -> Refused {

@@ -26,6 +26,8 @@ pub(super) struct Found {
     pub alone: bool,
     /// The path by which the person knows it.
     pub shown: PathBuf,
+    /// Where in a repository it was found.
+    pub upstream: Option<crate::sources::Upstream>,
 }
 
 impl Found {
@@ -66,6 +68,7 @@ pub(super) fn in_source(session: &Session, path: &Path, shown: &Path) -> Result<
             file: (real.file_name().unwrap_or_default().into(), node),
             alone: true,
             shown: shown.into(),
+            upstream: None,
         })])
     } else {
         let fix = "Import a .md or .lua file, a folder, or a .zip or .skill archive.";
@@ -136,7 +139,15 @@ fn search(
     let mut seen = HashSet::new();
     hits.retain(|(folder, .., file)| seen.insert(folder.join(&file.0)));
     let found = |(folder, shown, kind, file): (_, _, Kind, _)| {
-        Ok(Found { source: source.clone(), kind, folder, file, alone: kind.is_one_file(), shown })
+        Ok(Found {
+            source: source.clone(),
+            kind,
+            folder,
+            file,
+            alone: kind.is_one_file(),
+            shown,
+            upstream: None,
+        })
     };
     Ok(hits.into_iter().map(found).chain(refusals).collect())
 }

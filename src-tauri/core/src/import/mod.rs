@@ -8,10 +8,11 @@ mod examples;
 mod find;
 mod plan;
 mod report;
+mod repository;
 mod source;
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use capdeck_formats::slug::name_key;
@@ -24,13 +25,18 @@ pub use self::examples::{Example, ImportExamples};
 use self::find::Found;
 use self::plan::{Names, Plan};
 pub use self::report::{ImportReport, Imported, Preview, Refused};
+pub(crate) use self::repository::{Checkouts, Lost, Repository};
 use crate::commands::Nothing;
-use crate::library::change::{Change, Placement};
+use crate::library::change::{Change, Placement, Target};
+use crate::sources::Address;
 use crate::versions::history::Cause;
 use crate::{Result, Session};
 
 /// Less work than this is over before anyone could read its progress.
 const PROGRESS_STEP: usize = 100;
+
+/// In `Import::rename`, whatever is imported.
+pub const ANY: &str = "*";
 
 commands! {
     /// Each capability is imported or refused on its own.
@@ -44,7 +50,7 @@ commands! {
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
 pub struct Import {
-    /// Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives.
+    /// Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives, or addresses of git repositories.
     pub sources: Vec<String>,
     /// Installs nothing, and adds a preview to each answer.
     #[ts(as = "Option<bool>", optional)]
@@ -55,6 +61,15 @@ pub struct Import {
     /// Names, or `source` texts from a dry run. Empty means all.
     #[ts(as = "Option<Vec<String>>", optional)]
     pub only: Vec<String>,
+    /// New names, by name or `source` text.
+    #[ts(as = "Option<BTreeMap<String, String>>", optional)]
+    pub rename: BTreeMap<String, String>,
+    /// A taken name gets a number.
+    #[ts(as = "Option<bool>", optional)]
+    pub keep_both: bool,
+    /// The branch, tag or commit of a repository.
+    #[ts(optional)]
+    pub reference: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -63,13 +78,25 @@ pub struct Check {
 }
 
 pub(crate) fn import(session: &Session, args: Import) -> Result<ImportReport> {
-    let mut found = Vec::new();
+    let previewed = std::mem::take(&mut *session.connection.checkouts.lock());
+    let (mut found, mut checkouts) = (Vec::new(), if args.dry_run { Checkouts::new() } else { previewed });
     for source in &args.sources {
-        let path = Path::new(source);
-        match plan::keep_apart_from_library(&session.deck.home, path) {
-            Ok(()) => found.extend(find::in_source(session, path, path)?),
-            Err(refused) => found.push(Err(refused)),
+        // A path that is typed into the window has met no shell.
+        let in_home = source.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = in_home.as_deref().unwrap_or(Path::new(source));
+        // git runs unconfined, with the person's credentials.
+        if let Some(address) =
+            Address::parse(source, args.reference.is_some()).filter(|_| session.caller.is_person())
+        {
+            found.extend(repository::in_source(session, source, address, &args, &mut checkouts)?);
+        } else if let Err(refused) = plan::keep_apart_from_library(&session.deck.home, path) {
+            found.push(Err(refused));
+        } else {
+            found.extend(find::in_source(session, path, path)?);
         }
+    }
+    if args.dry_run {
+        session.connection.checkouts.lock().clone_from(&checkouts);
     }
     install(session, found, &args)
 }
@@ -136,29 +163,63 @@ fn install(session: &Session, found: Vec<Result<Found, Refused>>, args: &Import)
         }
     };
     let carry_out = |plan: Result<Plan, Refused>| {
-        let Plan { candidate, target, imported } = plan?;
+        let Plan { candidate, target, mut imported } = plan?;
         if args.dry_run {
-            return candidate.copy(session, None, count_file).map(|()| (imported, None));
+            candidate.copy(session, None, count_file)?;
+            imported.preview =
+                Some(candidate.preview_against(imported.replaces.then_some(Path::new(&imported.path))));
+            return Ok((imported, None));
         }
         let staged = change.stage(&target).map_err(|error| candidate.refuse_write(&error))?;
         candidate.copy(session, Some(&staged), count_file)?;
-        let Candidate { text, definition, .. } = candidate;
-        Ok((imported, Some(Placement { staged, source: text.into_bytes(), definition, target })))
+        Ok((imported, Some((candidate, staged, target))))
     };
     let results: Vec<Result<_, Refused>> = plans.into_par_iter().map(carry_out).collect();
     session.check_cancelled()?;
 
-    let mut placements = Vec::new();
-    let mut answer = |(imported, placement): (Imported, Option<Placement>)| {
-        placements.extend(placement);
+    let mut ready = Vec::new();
+    let mut answer = |(imported, staged): (Imported, Option<Staged>)| {
+        ready.extend(staged);
         imported
     };
     let report = results.into_iter().map(|result| result.map(&mut answer)).collect();
-    if !placements.is_empty() {
-        if total >= PROGRESS_STEP {
-            session.report("Saving", total, total);
-        }
-        change.commit(placements, Cause::Import)?;
+    if total >= PROGRESS_STEP && !ready.is_empty() {
+        session.report("Saving", total, total);
     }
-    Ok(report)
+    commit(session, change, ready).map(|()| report)
+}
+
+/// With the folder that holds its files, and where that goes.
+type Staged = (Candidate, PathBuf, Target);
+
+fn commit(session: &Session, change: Change<'_>, ready: Vec<Staged>) -> Result<()> {
+    let records = &session.deck.records;
+    let mut upstreams = Vec::new();
+    let has_upstreams = ready.iter().any(|(candidate, ..)| candidate.found.upstream.is_some());
+    if has_upstreams {
+        records.write(|db| {
+            for (candidate, _, target) in &ready {
+                let id = match target {
+                    Target::New(spot) => spot.id(&candidate.definition.name),
+                    Target::Replace(entry) => entry.id.clone(),
+                };
+                upstreams.extend(candidate.store_upstream(db)?.map(|upstream| (id, upstream)));
+            }
+            Ok(())
+        })?;
+    }
+    let placement = |(Candidate { text, definition, .. }, staged, target): Staged| Placement {
+        staged,
+        source: text.into_bytes(),
+        definition,
+        target,
+    };
+    if !ready.is_empty() {
+        change.commit(ready.into_iter().map(placement).collect(), Cause::Import)?;
+    }
+    if has_upstreams {
+        records.write(|db| upstreams.iter().try_for_each(|(id, upstream)| upstream.record(db, id)))?;
+        session.deck.announce(crate::signals::Topic::Library);
+    }
+    Ok(())
 }

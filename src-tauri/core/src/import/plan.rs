@@ -12,7 +12,7 @@ use crate::home::Home;
 use crate::library::change::{Change, Target};
 use crate::library::roots::{self, Root};
 use crate::library::{self, Entry, Kind};
-use crate::{Result, Session};
+use crate::{Deck, Result, Session, access};
 
 pub(super) struct Plan {
     pub candidate: Candidate,
@@ -23,6 +23,7 @@ pub(super) struct Plan {
 type Name = (Kind, String);
 
 pub(super) struct Names<'a> {
+    deck: &'a Deck,
     home: &'a Home,
     change: &'a Change<'a>,
     args: &'a Import,
@@ -51,6 +52,7 @@ impl<'a> Names<'a> {
         }
         let home = &session.deck.home;
         Ok(Self {
+            deck: &session.deck,
             home,
             change,
             args,
@@ -61,7 +63,37 @@ impl<'a> Names<'a> {
         })
     }
 
+    /// The name that the person chose for it or, to keep both, the first free one.
+    fn name_for(&self, candidate: &Candidate) -> String {
+        let (kind, own) = (candidate.found.kind, &candidate.definition.name);
+        let chosen =
+            [&candidate.found.label(), own, super::ANY].into_iter().find_map(|key| self.args.rename.get(key));
+        let wanted = chosen.map_or(own.as_str(), |name| name.trim());
+        let is_taken = |name: &str| {
+            let name = (kind, name_key(name));
+            self.installed.contains_key(&name) || self.given.contains_key(&name)
+        };
+        let (mut name, mut number) = (wanted.to_owned(), 1);
+        while self.args.keep_both && is_taken(&name) {
+            number += 1;
+            name = format!("{wanted}{}{number}", if kind == Kind::Cap { '_' } else { '-' });
+        }
+        name
+    }
+
+    fn kept_access(&self, entry: &Entry) -> Option<String> {
+        let uses = access::review::uses(self.deck, &entry.id).ok()?;
+        (!uses.is_empty()).then(|| {
+            format!(
+                "As a replacement, the new code keeps what you allowed the old. It can {}.",
+                uses.join("; ")
+            )
+        })
+    }
+
     pub fn plan(&mut self, candidate: Candidate) -> Result<Plan, Refused> {
+        let name = self.name_for(&candidate);
+        let candidate = candidate.named(self.deck, &name)?;
         let Candidate { found, definition, .. } = &candidate;
         let name = (found.kind, name_key(&definition.name));
         let taken = |holder: &str, fix: &str| {
@@ -73,7 +105,10 @@ impl<'a> Names<'a> {
             return Err(candidate.refuse((PathBuf::new(), in_library())));
         }
         if let Some(earlier) = self.given.get(&name) {
-            return Err(taken(&format!("{earlier}, earlier in this import"), "Change `name:` to keep both."));
+            return Err(taken(
+                &format!("{earlier}, earlier in this import"),
+                "Import it with --keep-both, or change `name:`.",
+            ));
         }
         let holder = self.installed.get(&name);
         let old_folder = holder.map(|entry| entry.spot.path(self.home));
@@ -82,12 +117,15 @@ impl<'a> Names<'a> {
         let target = match holder.zip(old_folder.as_deref()) {
             None => Target::New(self.change.claim(&Root::library(found.kind), &definition.name)),
             Some((entry, _)) if entry.is_official() => {
-                return Err(taken("an official capability", "Change `name:`."));
+                return Err(taken(
+                    "an official capability",
+                    "Import it with --as NEW-NAME, or change `name:`.",
+                ));
             }
             Some((_, old)) if is_source(old) => return Err(candidate.refuse((PathBuf::new(), in_library()))),
             Some((entry, _)) if self.args.replace => Target::Replace(Box::new(entry.clone())),
             Some((_, old)) => {
-                let fix = "Import it with --replace, which keeps the old version in the history, or change `name:`.";
+                let fix = "Import it with --replace, which keeps the old version in the history, or with --keep-both.";
                 let refused = taken(&old.display().to_string(), fix);
                 return Err(Refused { replaceable: true, preview: preview().map(Box::new), ..refused });
             }
@@ -96,8 +134,8 @@ impl<'a> Names<'a> {
             Target::New(spot) => spot.path(self.home),
             Target::Replace(entry) => entry.spot.path(self.home),
         };
-        let mut imported =
-            Imported { replaces: holder.is_some(), preview: preview(), ..candidate.imported(&path) };
+        let mut imported = Imported { replaces: holder.is_some(), ..candidate.imported(&path) };
+        imported.warnings.extend(holder.and_then(|entry| self.kept_access(entry)));
         for tool in &definition.tools {
             let owner = self.tools.entry(tool.name.clone()).or_insert_with(|| name.clone());
             if *owner != name {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use capdeck_formats::facts::Facts;
 use capdeck_formats::{Pattern, Problem, Tool, text};
 use serde::Serialize;
 use serde_json::Value;
@@ -10,11 +11,11 @@ use ts_rs::TS;
 
 use super::candidate::Candidate;
 use super::contents::File;
+use crate::Result;
 use crate::diff::FileDiff;
-use crate::library::limits::MAX_DEFINITION_BYTES;
+use crate::library::limits::{self, MAX_DEFINITION_BYTES};
 use crate::library::{FileInfo, Kind};
 use crate::versions::{self, Mode, Survey};
-use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Serialize, TS)]
 pub struct ImportReport {
@@ -33,6 +34,7 @@ pub struct Imported {
     pub source: String,
     pub warnings: Vec<String>,
     pub replaces: bool,
+    pub from_git: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub preview: Option<Preview>,
@@ -64,6 +66,7 @@ pub struct Preview {
     pub hosts: Vec<String>,
     /// A Lua plugin's command, permissions and hooks.
     pub lua: Option<capdeck_formats::lua::Plugin>,
+    pub facts: Facts,
     /// From the installed holder of its name to this one.
     pub diff: Option<Vec<FileDiff>>,
 }
@@ -109,6 +112,7 @@ impl Candidate {
             source: self.found.label(),
             warnings: own.chain(self.found.source.warning().map(String::from)).collect(),
             replaces: false,
+            from_git: self.found.upstream.is_some(),
             preview: None,
         }
     }
@@ -127,6 +131,7 @@ impl Candidate {
             npm: self.npm_dependencies().unwrap_or_default(),
             hosts: self.definition.hosts.clone(),
             lua: self.definition.lua.clone(),
+            facts: self.facts(),
             diff: None,
         }
     }
@@ -134,6 +139,15 @@ impl Candidate {
     /// A side that cannot be read gives no diff; the import itself says why.
     pub(super) fn preview_against(&self, installed: Option<&Path>) -> Preview {
         Preview { diff: installed.and_then(|folder| self.diff(folder).ok()), ..self.preview() }
+    }
+
+    fn facts(&self) -> Facts {
+        let mut facts = Facts::default();
+        facts.add_scripts(self.found.kind.defining_file(), &self.definition);
+        for file in self.contents.files.iter().filter(|file| !limits::is_env_file(&file.path)) {
+            facts.add_file(&file.path, &self.bytes(file).unwrap_or_default(), file.mode == Mode::Executable);
+        }
+        facts
     }
 
     fn npm_dependencies(&self) -> Option<Vec<String>> {
@@ -152,14 +166,7 @@ impl Candidate {
         for file in &self.contents.files {
             pairs.entry(&file.path).or_default().1 = Some(file);
         }
-        let read_new = |file: &File| {
-            let mut bytes = Vec::new();
-            let poured = self.pour(file, &mut |piece| {
-                bytes.extend_from_slice(piece);
-                Ok(())
-            });
-            poured.map(|()| (bytes, file.mode)).map_err(|problem| Error::invalid(problem.cause))
-        };
+        let read_new = |file: &File| self.bytes(file).map(|bytes| (bytes, file.mode));
         let mut diffs = Vec::new();
         for (path, (old, new)) in pairs {
             let before = old.map(|mode| survey.read(path, mode).map(|bytes| (bytes, mode))).transpose()?;

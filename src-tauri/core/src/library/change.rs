@@ -176,6 +176,16 @@ impl<'a> Change<'a> {
         self.carry_out(leftovers.into_iter().chain([step]).collect())
     }
 
+    /// Changes one file in place, which keeps links, modes and everything around it as they are.
+    pub(crate) fn rewrite(self, entry: &Entry, file: &Path, content: &[u8]) -> Result<()> {
+        entry.snapshot(self.deck)?;
+        fs_err::create_dir_all(files::parent(file))?;
+        files::write_atomically(file, content)?;
+        scan::reread(self.deck, std::slice::from_ref(&entry.spot))?;
+        self.deck.announce(crate::signals::Topic::Library);
+        Ok(())
+    }
+
     pub(super) fn carry_out(&self, steps: Vec<Step>) -> Result<()> {
         self.flush()?;
         let _lock = self.deck.home.lock(scan::LOCK)?;

@@ -98,6 +98,31 @@ impl Kind {
         }
     }
 
+    pub fn require_name(self, name: &str) -> Result<(), Problem> {
+        let (is_valid, fix) = match self {
+            Self::Lua => (
+                !name.is_empty() && name.chars().all(|sign| sign.is_alphanumeric() || "_-.".contains(sign)),
+                "Use letters, digits, _ and -.",
+            ),
+            Self::Skill => {
+                (!name.trim().is_empty() && !name.contains(char::is_control), "Use one line of text.")
+            }
+            Self::Cap => {
+                (cap::is_name(name), "Use lower-case letters, digits and _, starting with a letter.")
+            }
+        };
+        if is_valid { Ok(()) } else { Err(Problem::new(format!("\"{name}\" cannot name a {self}"), fix)) }
+    }
+
+    /// A defining file under another name.
+    pub fn rename(self, text: &str, old: &str, new: &str) -> String {
+        match self {
+            Self::Skill => capdeck_formats::rename::skill(text, new),
+            Self::Cap => capdeck_formats::rename::cap(text, old, new),
+            Self::Lua => capdeck_formats::rename::lua(text, old, new),
+        }
+    }
+
     /// Checks a definition against the files beside it.
     pub fn fit(self, definition: &mut Definition, layout: Layout) -> Result<(), Problem> {
         match self {

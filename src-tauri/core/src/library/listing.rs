@@ -1,5 +1,6 @@
 //! The library as one caller sees it: which entries are visible, enabled or hidden by a namesake.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use capdeck_formats::slug;
@@ -89,7 +90,7 @@ pub(crate) fn entries(session: &Session) -> Result<Vec<Listed>> {
 
 fn resolve(session: &Session, entries: Vec<Entry>) -> Result<Vec<Listed>> {
     let roots = roots::visible(session)?;
-    let switches = Switches::load(&session.deck)?;
+    let switches = Switches::of(&session.deck, &entries)?;
     let rank = |entry: &Entry| {
         let root = roots.iter().position(|root| root.holds(&entry.spot));
         let root = root.filter(|_| !crate::lua::hides_skill(&session.deck, &entry.spot))?;
@@ -103,6 +104,19 @@ fn resolve(session: &Session, entries: Vec<Entry>) -> Result<Vec<Listed>> {
     };
     let mut ranked: Vec<_> = entries.into_iter().filter_map(|entry| Some((rank(&entry)?, entry))).collect();
     ranked.sort_by(|a, b| a.0.cmp(&b.0));
+    let (mut echoes, mut placed) = (HashSet::new(), None);
+    for namesakes in ranked.chunk_by(|(a, _), (b, _)| (&a.0, a.1) == (&b.0, b.1)).filter(|all| all.len() > 1)
+    {
+        let placed = match &mut placed {
+            Some(known) => known,
+            unknown => unknown.insert(crate::agents::placed_paths(&session.deck)?),
+        };
+        // Capdeck's own copies in an agent's folder are not further capabilities.
+        let spots = namesakes.iter().map(|(_, entry)| &entry.spot);
+        echoes.extend(spots.clone().filter(|spot| placed.contains(&spot.path(&session.deck.home))).cloned());
+        echoes.extend(echoes_among(session, spots));
+    }
+    ranked.retain(|(_, entry)| !echoes.contains(&entry.spot));
     let mut listed: Vec<Listed> = Vec::with_capacity(ranked.len());
     let mut first = None;
     for ((key, kind, ..), entry) in ranked {
@@ -113,6 +127,23 @@ fn resolve(session: &Session, entries: Vec<Entry>) -> Result<Vec<Listed>> {
         listed.push(Listed { enabled: switches.is_enabled(&entry), hidden_by, entry });
     }
     Ok(listed)
+}
+
+/// Namesakes that are only another way to the same file. The library's own stays, or else the real one.
+fn echoes_among<'a>(session: &Session, spots: impl Iterator<Item = &'a Spot>) -> Vec<Spot> {
+    let locate = |spot: &'a Spot| {
+        let file = super::defining_path(&session.deck.home, spot)?;
+        let real = file.canonicalize().ok()?;
+        Some((!roots::is_own(&spot.root) && real != file, real, spot))
+    };
+    let mut located: Vec<_> = spots.filter_map(locate).collect();
+    located.sort_by_key(|(is_link, ..)| *is_link);
+    let mut seen = HashSet::new();
+    located
+        .into_iter()
+        .filter(|(_, real, _)| !seen.insert(real.clone()))
+        .map(|(.., spot)| spot.clone())
+        .collect()
 }
 
 pub fn list(session: &Session, args: List) -> Result<Vec<Summary>> {
@@ -149,11 +180,15 @@ pub(crate) fn split_kind(name: &str) -> (Option<Kind>, &str) {
 
 fn find_indexed(session: &Session, name: &str) -> Result<Option<Listed>> {
     let path = Path::new(name);
-    if path.is_absolute()
-        && let Some(root) =
-            roots::visible(session)?.iter().find(|root| root.path(&session.deck.home) == files::parent(path))
-    {
-        return at(session, &root.spot(path.file_name().unwrap_or_default().to_string_lossy()));
+    if path.is_absolute() {
+        let roots = roots::visible(session)?;
+        for root in roots.iter().filter(|root| root.path(&session.deck.home) == files::parent(path)) {
+            if let Some(found) =
+                at(session, &root.spot(path.file_name().unwrap_or_default().to_string_lossy()))?
+            {
+                return Ok(Some(found));
+            }
+        }
     }
     for (kind, bare) in [split_kind(name), (None, name)] {
         let mut found = listed(session, "key = ?", [slug::name_key(bare.trim())])?;

@@ -7,7 +7,7 @@ use capdeck_formats::skill::{ENTRY_FILES, Layout};
 use capdeck_formats::{Definition, Problem, text};
 
 use super::limits::MAX_DEFINITION_BYTES;
-use super::{Spot, official};
+use super::{Kind, Spot, official, roots};
 use crate::Deck;
 use crate::files::Stamp;
 use crate::home::Home;
@@ -33,6 +33,13 @@ pub fn locate(home: &Home, spot: &Spot) -> Option<Located> {
         stamp.add((), &folder.metadata().or_else(|_| folder.symlink_metadata()).ok()?);
         return Some(Located { file: folder, stamp: stamp.finish() });
     }
+    // An attached folder is a root of every kind. As in an import, the first kind that fits counts.
+    if spot.kind == Kind::Cap
+        && !roots::is_own(&spot.root)
+        && folder.join(Kind::Skill.defining_file()).exists()
+    {
+        return None;
+    }
     let name = spot.kind.defining_file();
     let mut file = folder.join(name);
     let metadata = file.metadata().or_else(|_| {
@@ -57,6 +64,33 @@ pub fn read(deck: &Deck, spot: &Spot, located: &Located) -> Reading {
     };
     let parsed = parse().map_err(|problem: Problem| problem.in_file(located.file.display()));
     Reading { spot: spot.clone(), stamp: located.stamp, parsed }
+}
+
+/// What a text would mean as the defining file at `spot`.
+pub(crate) fn interpret(deck: &Deck, spot: &Spot, text: &str) -> Result<Definition, Problem> {
+    let mut definition = spot.kind.parse(deck, text, Some(&spot.folder))?;
+    spot.kind.fit(&mut definition, layout(&deck.home, spot))?;
+    Ok(definition)
+}
+
+pub(crate) fn defining_path(home: &Home, spot: &Spot) -> Option<PathBuf> {
+    locate(home, spot).map(|located| located.file)
+}
+
+/// For a path that need not be in any root.
+pub(crate) fn is_capability(home: &Home, path: &Path) -> bool {
+    let root = crate::files::parent(path).to_string_lossy();
+    let folder = path.file_name().unwrap_or_default().to_string_lossy();
+    let spot = |&kind| Spot { root: root.to_string(), kind, folder: folder.to_string() };
+    Kind::ALL.iter().map(spot).any(|spot| locate(home, &spot).is_some())
+}
+
+/// Those that sit directly in a folder, by name.
+pub(crate) fn capabilities_in(home: &Home, folder: &Path) -> Vec<PathBuf> {
+    let children = folder.read_dir().into_iter().flatten().flatten().map(|child| child.path());
+    let mut found: Vec<PathBuf> = children.filter(|path| is_capability(home, path)).collect();
+    found.sort();
+    found
 }
 
 fn read_definition(file: &Path) -> Result<Vec<u8>, Problem> {

@@ -27,6 +27,7 @@ pub use identity::{Id, Kind, Spot};
 pub(crate) use intent::Effect;
 pub use listing::{List, Origin, Summary};
 pub(crate) use listing::{Listed, entries, find, listed, split_kind};
+pub(crate) use load::{capabilities_in, defining_path, interpret, is_capability};
 pub use restore::{Compare, Restore};
 pub(crate) use scan::{check, everything as scan_everything, of_kind as scan_kind, refresh, trust_watcher};
 pub use search::Search;
@@ -82,6 +83,11 @@ impl State {
     pub fn new(home: &Home) -> Self {
         Self { index: Database::new(home, &index::LAYOUT), following: false.into() }
     }
+}
+
+/// What the index holds of one root, those that are only links to others included.
+pub(crate) fn entries_in(deck: &Deck, root: &str) -> Result<Vec<Entry>> {
+    deck.library.index.read(|db| index::select(db, "root = ?", [root]))
 }
 
 /// Finishes what a crash interrupted, and brings the official capabilities up to date.

@@ -64,7 +64,23 @@ pub(crate) fn all(deck: &Deck) -> Result<Vec<Root>> {
         .flat_map(|key| Kind::ALL.iter().map(move |&kind| Root { key: key.into(), kind, project: None }));
     let projects: Vec<String> =
         deck.records.read(|db| db.all("SELECT path FROM trusted_projects", [], |row| row.get(0)))?;
-    Ok(own.chain(projects.iter().flat_map(|project| of_project(Path::new(project)))).collect())
+    let attached = attached(deck)?.into_iter();
+    let attached = attached
+        .flat_map(|key| Kind::ALL.iter().map(move |&kind| Root { key: key.clone(), kind, project: None }));
+    Ok(own
+        .chain(attached)
+        .chain(projects.iter().flat_map(|project| of_project(Path::new(project))))
+        .collect())
+}
+
+/// The folders that the person attached. Each may hold every kind.
+pub(crate) fn attached(deck: &Deck) -> Result<Vec<String>> {
+    deck.records.read(|db| db.all("SELECT path FROM folders ORDER BY serial", [], |row| row.get(0)))
+}
+
+/// Whether a root is a folder of Capdeck's home.
+pub(crate) fn is_own(key: &str) -> bool {
+    [OFFICIAL, LIBRARY].contains(&key)
 }
 
 /// The roots that a trusted project adds.

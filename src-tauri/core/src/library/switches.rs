@@ -12,6 +12,8 @@ use crate::database::Query;
 use crate::signals::Topic;
 use crate::{Deck, Error, Result, Session};
 
+const FEW: usize = 4;
+
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct SetEnabled {
     pub names: Vec<String>,
@@ -25,6 +27,18 @@ impl Switches {
         let sql = "SELECT capability, enabled FROM switches";
         let rows = deck.records.read(|db| db.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?;
         Ok(Self(rows.into_iter().collect()))
+    }
+
+    /// For a few entries it reads only their rows, so that looking up many names one by one stays linear.
+    pub fn of(deck: &Deck, entries: &[Entry]) -> Result<Self> {
+        if entries.len() > FEW {
+            return Self::load(deck);
+        }
+        let sql = "SELECT capability, enabled FROM switches WHERE capability = ?";
+        let row = |entry: &Entry| {
+            deck.records.read(|db| db.first(sql, [&entry.id], |row| Ok((row.get(0)?, row.get(1)?))))
+        };
+        entries.iter().filter_map(|entry| row(entry).transpose()).collect::<Result<_>>().map(Self)
     }
 
     pub fn is_enabled(&self, entry: &Entry) -> bool {

@@ -170,6 +170,7 @@ fn hand_over(db: &Connection, from: &Id, to: &Id) -> Result<()> {
     db.run("UPDATE jobs SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE secrets SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE auto_active SET capability = ? WHERE capability = ?", (to, from))?;
+    db.run("UPDATE OR REPLACE tags SET capability = ? WHERE capability = ?", (to, from))?;
     db.run("UPDATE OR REPLACE switches SET capability = ? WHERE capability = ?", (to, from)).map(drop)
 }
 
@@ -216,6 +217,16 @@ pub fn restore(session: &Session, args: TrashIds) -> Result<Vec<Summary>> {
 
 fn coming_back(change: &Change<'_>, mut item: Item) -> Result<Step> {
     let home = &change.deck.home;
+    let root = &item.spot.root;
+    let is_watched =
+        || Ok::<_, Error>(super::roots::all(change.deck)?.iter().any(|known| known.holds(&item.spot)));
+    let is_there = super::roots::is_own(root) || (Path::new(root).is_dir() && is_watched()?);
+    if !is_there {
+        return Err(Error::conflict(format!(
+            "{} belongs in {root}, which is missing or no longer watched. Bring that folder back first.",
+            item.shown.name
+        )));
+    }
     item.spot = change.claim_like(&item.spot);
     let (kept, target) = (item.folder(home).join("files"), item.spot.path(home));
     let staged = change.scratch_path(files::parent(&target))?;
@@ -263,6 +274,7 @@ pub fn empty(session: &Session, args: TrashIds) -> Result<Vec<Trashed>> {
             db.run("DELETE FROM links WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM switches WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM jobs WHERE capability = ?", [item.keeper()])?;
+            db.run("DELETE FROM tags WHERE capability = ?", [item.keeper()])?;
             db.run("DELETE FROM auto_active WHERE capability = ?", [item.keeper()])?;
         }
         let kept: std::collections::HashSet<Id> = items(deck)?.iter().map(Item::capability).collect();

@@ -58,7 +58,7 @@ impl<'a> Watch<'a> {
         watch.add(deck.home.path());
         watch.add(&deck.home.signals());
         for (root, path) in &roots {
-            if root.project.is_none() {
+            if roots::is_own(&root.key) {
                 fs_err::create_dir_all(path)?;
             }
             watch.is_partial |= !path.is_dir();

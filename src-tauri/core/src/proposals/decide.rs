@@ -9,7 +9,6 @@ use super::{Action, Proposal, Status, drafts};
 use crate::access::review;
 use crate::library::change::{self, Change, Target};
 use crate::library::{self, Effect, Entry};
-use crate::run::Code;
 use crate::signals::Topic;
 use crate::versions::Tree;
 use crate::versions::history::Cause;
@@ -98,11 +97,7 @@ pub(super) fn apply(session: &Session, id: i64, seen: Option<&str>, cause: Cause
         return decided(session, id);
     }
     // The diff showed only the proposal, so it cannot vouch for earlier changes that nobody reviewed.
-    let is_reviewed = |entry: &Entry| {
-        Code::of(deck, entry.clone())
-            .and_then(|code| review::unreviewed_changes(deck, &code))
-            .is_ok_and(|changes| changes.is_none())
-    };
+    let is_reviewed = |entry: &Entry| review::is_reviewed(deck, entry);
     let effect = Effect::Accept {
         id,
         keeps_access: cause == Cause::Accept && installed.as_ref().is_some_and(is_reviewed),
@@ -129,6 +124,9 @@ pub(crate) fn record_acceptance(db: &Connection, id: i64, keeps_access: bool) ->
         review::approve(db, &stored.capability(), tree)?;
     }
     stored.record_job(db)?;
+    if let super::ProposalOrigin::Update { commit, .. } = &stored.shown.origin {
+        crate::sources::Upstream::accept(db, &stored.capability(), commit)?;
+    }
     (stored.shown.status, stored.shown.updated_at) = (Status::Accepted, clock::seconds());
     stored.save(db)
 }

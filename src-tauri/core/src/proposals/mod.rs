@@ -16,6 +16,7 @@ pub(crate) use decide::record_acceptance;
 pub use decide::{Accept, Reject};
 pub use jobs::Scheduled;
 pub(crate) use propose::{Proposing, propose, validate, waiting_fix};
+pub(crate) use record::Stored;
 pub use record::{Action, Proposal, ProposalOrigin, Status};
 pub use review::{ListProposals, ProposalId, Review};
 pub use revise::{EditProposal, ProposalFile, TryProposal};

@@ -48,6 +48,11 @@ pub enum ProposalOrigin {
         script: String,
         error: String,
     },
+    /// From the repository that the capability came from.
+    Update {
+        source: String,
+        commit: String,
+    },
 }
 
 impl ProposalOrigin {
@@ -68,6 +73,7 @@ impl ProposalOrigin {
             Self::Agent => String::new(),
             Self::Job { job } => job.describe(),
             Self::AutoCorrect { error, .. } => format!("The original error:\n{error}"),
+            Self::Update { source, commit } => format!("From {source}, commit {commit:.12}."),
         }
     }
 }

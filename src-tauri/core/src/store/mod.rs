@@ -3,6 +3,7 @@
 mod blobs;
 pub mod browse;
 mod config;
+mod copy;
 mod guard;
 mod request;
 mod rows;

@@ -125,7 +125,7 @@ impl Store {
         Ok(())
     }
 
-    fn enter_in_catalog(&self, name: &str) -> Result<()> {
+    pub(super) fn enter_in_catalog(&self, name: &str) -> Result<()> {
         if self.row_count(CATALOG)? >= MAX_TABLES {
             return Err(Error::invalid(format!("quota exceeded: a cap has at most {MAX_TABLES} tables")));
         }
@@ -185,7 +185,7 @@ impl Store {
         }
     }
 
-    fn add_missing_columns(&self, table: &str, declared: &[Column]) -> Result<()> {
+    pub(super) fn add_missing_columns(&self, table: &str, declared: &[Column]) -> Result<()> {
         let present = self.columns_of(table)?;
         let is_missing = |name: &str| !present.iter().any(|column| column.name == name);
         let add = |declaration: &str| self.migrate(&format!("ALTER TABLE {table} ADD COLUMN {declaration}"));

@@ -27,16 +27,7 @@ impl Tree {
                 .map(drop)
                 .ok_or_else(|| Error::not_found(format!("There is no file \"{path}\".")));
         };
-        let is_odd = |part: &str| {
-            matches!(part, "" | "." | "..")
-                || limits::is_junk(part)
-                || part.contains(|c: char| c == '\\' || c.is_control())
-        };
-        if path.split('/').any(is_odd) {
-            return Err(Error::invalid(format!(
-                "The path \"{path}\" is unsafe. Use a plain path inside the capability, such as references/api.md."
-            )));
-        }
+        Self::require_plain(path)?;
         let is_inside =
             |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'));
         let clashes = |other: &&String| {
@@ -52,6 +43,20 @@ impl Tree {
         let mode =
             self.0.get(path).map(|node| node.mode).filter(|mode| *mode != Mode::Link).unwrap_or(Mode::File);
         self.0.insert(path.into(), Node { hash: super::put(db, content.as_bytes())?, mode });
+        Ok(())
+    }
+
+    pub(crate) fn require_plain(path: &str) -> Result<()> {
+        let is_odd = |part: &str| {
+            matches!(part, "" | "." | "..")
+                || limits::is_junk(part)
+                || part.contains(|c: char| c == '\\' || c.is_control())
+        };
+        if path.split('/').any(is_odd) {
+            return Err(Error::invalid(format!(
+                "The path \"{path}\" is unsafe. Use a plain path inside the capability, such as references/api.md."
+            )));
+        }
         Ok(())
     }
 

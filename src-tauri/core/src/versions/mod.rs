@@ -41,6 +41,8 @@ pub(crate) fn collect_garbage(db: &Connection) -> Result<()> {
         "WITH trees (hash) AS (
            SELECT tree FROM history WHERE tree IS NOT NULL
            UNION SELECT tree FROM grants
+           UNION SELECT base FROM upstreams WHERE base IS NOT NULL
+           UNION SELECT base FROM offered_upstreams WHERE base IS NOT NULL
            UNION SELECT base FROM proposals WHERE base IS NOT NULL
            UNION SELECT tree FROM proposals WHERE tree IS NOT NULL
            UNION SELECT tree FROM secrets WHERE tree IS NOT NULL

@@ -60,11 +60,37 @@ script?: string, timing: Timing,
  */
 name?: string, enabled?: boolean, recurring?: boolean, auto_correct?: boolean, sandbox?: Sandbox, project?: string, };
 
+export type AddedFolder = { 
+/**
+ * What was brought along, and what could not be.
+ */
+notes: Array<string>, path: string, 
+/**
+ * How many capabilities it holds now.
+ */
+count: number, 
+/**
+ * Why its capabilities are not there.
+ */
+problem: string | null, };
+
+export type Adopt = { path: string, 
+/**
+ * Copies its capabilities into the library, where otherwise the folder is watched in place.
+ */
+copy: boolean, };
+
 export type AdoptMoss = { 
 /**
  * A `moss.db` or its folder; by default `~/.moss`.
  */
 path?: string, };
+
+export type Adopted = { path: string, count: number, refused: Array<Refused>, 
+/**
+ * What was brought along, and what could not be.
+ */
+notes: Array<string>, };
 
 export type AgentChange = { agent: string, name: string, 
 /**
@@ -123,6 +149,8 @@ export type AppendToCapsule = {
  * The heading's text, such as Decisions
  */
 section: string, content: string, expected_revision?: number, id?: string, workspace?: string, name?: string, };
+
+export type AssignVariable = { name: string, key: string, };
 
 export type Autocomplete = { title: string, limit: number, multi: boolean, };
 
@@ -248,6 +276,16 @@ export type Check = { path: string, };
 
 export type CheckCapsule = { text: string, };
 
+export type CheckUpdates = { 
+/**
+ * Empty means all that came from git.
+ */
+names?: Array<string>, 
+/**
+ * Also accepts those without conflicts.
+ */
+accept?: boolean, };
+
 export type Choice = { id: string, label: string, };
 
 export type CommandCompletion = { text: string, value: string, 
@@ -313,6 +351,15 @@ named: number, described: number, skill_tokens: number, tools: number,
  * For Capdeck's tools and instructions.
  */
 tool_tokens: number, };
+export type Create = { kind: Kind, name: string, description?: string, 
+/**
+ * For a skill: with a tool and its plugin.
+ */
+with_tool?: boolean, 
+/**
+ * An installed capability to copy in place of the template.
+ */
+from?: string, };
 
 export type CustomAgent = { name: string, 
 /**
@@ -397,7 +444,33 @@ language?: string, };
 
 export type DisconnectAgent = { agent: string, only_hooks?: boolean, dry_run?: boolean, };
 
+export type Discovered = { path: string, 
+/**
+ * With `~` for the home folder.
+ */
+shown: string, 
+/**
+ * Whose folder it is.
+ */
+owner: string, kind: Kind, 
+/**
+ * The folder or file names of the capabilities that are new.
+ */
+names: Array<string>, };
+
 export type Draft = { proposal: number, tree: string, };
+
+export type EditCheck = { 
+/**
+ * Why it cannot be saved.
+ */
+problem: EditProblem | null, warnings: Array<string>, 
+/**
+ * Sanitised, for a Markdown file.
+ */
+html: string | null, description: string | null, tools: Array<string>, };
+
+export type EditProblem = { cause: string, fix: string, line: number | null, };
 
 export type EditProposal = { id: number, 
 /**
@@ -429,7 +502,23 @@ path?: string, workspace?: string, include_deleted?: boolean, };
 
 export type ExportRows = { name: string, source: RowSource, file: string, };
 
+export type ExportZip = { names: Array<string>, output: string, };
+
 export type Exported = { rows: number, secrets_left_out: number, };
+
+export type ExportedZip = { output: string, names: Array<string>, 
+/**
+ * Each says what stayed behind, and why.
+ */
+left_out: Array<string>, };
+
+export type Fact = { file: string, 
+/**
+ * `null` for a fact about the whole file.
+ */
+line: number | null, text: string, };
+
+export type FactList = { shown: Array<Fact>, total: number, };
 
 export type FetchCapsule = { 
 /**
@@ -469,11 +558,48 @@ export type FileDiff = { path: string, status: FileStatus,
  */
 note: string | null, hunks: Array<Array<DiffLine>>, };
 
+export type FileEdit = { name: string, file: string, text: string, };
+
+export type FileFacts = { 
+/**
+ * Lines that run a download.
+ */
+downloads: FactList, invisible: FactList, scripts: FactList, binaries: FactList, 
+/**
+ * Each at its first mention.
+ */
+hosts: FactList, };
+
 export type FileInfo = { path: string, size: number, executable: boolean, };
 
 export type FileStatus = "added" | "removed" | "changed";
 
 export type FixSkill = { name: string, dry_run?: boolean, };
+export type Folder = { path: string, 
+/**
+ * How many capabilities it holds now.
+ */
+count: number, 
+/**
+ * Why its capabilities are not there.
+ */
+problem: string | null, };
+
+export type FolderPath = { path: string, };
+
+export type GitSource = { 
+/**
+ * Without any password or token.
+ */
+url: string, 
+/**
+ * A branch, tag or commit; `null` for the repository's default branch.
+ */
+reference: string | null, path: string, commit: string | null, 
+/**
+ * Files that the person changed, added or deleted since.
+ */
+edited: Array<string>, };
 
 export type Grant = { "type": "host", host: string, } | { "type": "read", path: string, } | { "type": "write", path: string, } | { "type": "store", cap: string, } | { "type": "model" } | { "type": "hooks" } | { "type": "permission", name: string, } | { "type": "manage" } | { "type": "edits" } | { "type": "unconfined" };
 
@@ -496,6 +622,7 @@ data: string, };
 export type Import = { 
 /**
  * Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives.
+ * Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives, or addresses of git repositories.
  */
 sources: Array<string>, 
 /**
@@ -509,7 +636,19 @@ replace?: boolean,
 /**
  * Names, or `source` texts from a dry run. Empty means all.
  */
-only?: Array<string>, };
+only?: Array<string>, 
+/**
+ * New names, by name or `source` text.
+ */
+rename?: { [key in string]: string }, 
+/**
+ * A taken name gets a number.
+ */
+keep_both?: boolean, 
+/**
+ * The branch, tag or commit of a repository.
+ */
+reference?: string, };
 
 export type ImportCapsules = { path: string, 
 /**
@@ -537,7 +676,7 @@ path: string,
 /**
  * Where it was found. Accepted by `only`.
  */
-source: string, warnings: Array<string>, replaces: boolean, preview?: Preview, };
+source: string, warnings: Array<string>, replaces: boolean, from_git: boolean, preview?: Preview, };
 
 export type InventoryCapsules = { include_deleted?: boolean, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, limit?: number, offset?: number, };
 
@@ -640,7 +779,11 @@ export type LinkedSkill = { name: string,
 /**
  * In the agent's folder.
  */
-path: string, warnings: Array<string>, };
+path: string, warnings: Array<string>, 
+/**
+ * This call linked it, so an Undo should unlink it.
+ */
+is_new: boolean, };
 
 export type List = { kind?: Kind, };
 
@@ -794,6 +937,26 @@ schema: JsonValue,
  */
 required: Array<string>, };
 
+export type OpenFile = { name: string, 
+/**
+ * A path inside the capability; by default its defining file. It need not exist yet.
+ */
+file?: string, };
+
+export type OpenedFile = { file: string, 
+/**
+ * On disk.
+ */
+path: string, 
+/**
+ * With LF line ends. Saving restores the file's own.
+ */
+text: string, 
+/**
+ * Pass it back as `opened`. `null` while the file does not exist.
+ */
+version: string | null, };
+
 export type Origin = "official" | "unknown";
 
 export type Outcome = { success: boolean, output: string, error: string | null, images?: Array<Image>, exit_code?: number, 
@@ -825,6 +988,7 @@ hosts: Array<string>,
  * A Lua plugin's command, permissions and hooks.
  */
 lua: LuaPlugin | null, 
+lua: LuaPlugin | null, facts: FileFacts, 
 /**
  * From the installed holder of its name to this one.
  */
@@ -865,7 +1029,7 @@ export type ProposalId = { id: number, };
 /**
  * Why it exists, with whatever accepting it must also record.
  */
-export type ProposalOrigin = { "type": "agent" } | { "type": "job", job: JobSpec, } | { "type": "auto_correct", script: string, error: string, };
+export type ProposalOrigin = { "type": "agent" } | { "type": "job", job: JobSpec, } | { "type": "auto_correct", script: string, error: string, } | { "type": "update", source: string, commit: string, };
 
 export type ProposalStatus = "pending" | "accepted" | "rejected";
 
@@ -1029,6 +1193,8 @@ before?: number, limit?: number, };
 
 export type Sandbox = "none" | "standard" | "strict";
 
+export type SaveFile = { opened: string | null, name: string, file: string, text: string, };
+
 /**
  * The code that a proposed job would run.
  */
@@ -1092,6 +1258,12 @@ export type SetSecret = { name: string,
 key: string, value: string, };
 
 export type Sight = "linked" | "copied" | "shared" | "blocked" | "search" | "none";
+export type SetTag = { tag: string, names: Array<string>, 
+/**
+ * False takes it off.
+ */
+tagged: boolean, };
+
 export type SlashCommand = { 
 /**
  * With its slash. Where an earlier plugin has it, `/<plugin>__<command>`.
@@ -1199,6 +1371,12 @@ filter: string,
  */
 sort_by: string | null, descending: boolean, };
 
+export type Tag = { name: string, 
+/**
+ * Of the capabilities that carry it.
+ */
+paths: Array<string>, };
+
 export type Timetable = { schedule: string, 
 /**
  * Unix seconds.
@@ -1263,6 +1441,16 @@ export type Unreviewed = {
  */
 version: string, diff: Array<FileDiff>, };
 
+export type Update = { name: string, kind: Kind, path: string, source: string, state: UpdateState, proposal: number | null, 
+/**
+ * The files in conflict, or what went wrong.
+ */
+detail: string | null, 
+/**
+ * What the new version holds once it is accepted. Each completes "It can …".
+ */
+grants: Array<string>, };
+
 export type UpdateCapsule = { capsule_text?: string, allow_thin?: boolean, 
 /**
  * Fail with CONFLICT if the capsule changed since this revision
@@ -1270,6 +1458,10 @@ export type UpdateCapsule = { capsule_text?: string, allow_thin?: boolean,
 expected_revision?: number, id?: string, workspace?: string, name?: string, title?: string, tags?: Array<string>, source?: string, run_id?: string, phase?: string, role?: string, };
 
 export type UpdateCapsules = { set_phase?: string, set_role?: string, set_tags?: Array<string>, workspace?: string, tag?: string, name_prefix?: string, run_id?: string, phase?: string, role?: string, };
+
+export type UpdateState = "current" | "available" | "conflict" | "updated" | "gone" | "broken" | "failed";
+
+export type Variable = { key: string, };
 
 export type Version = { version: number, cause: Cause, 
 /**
@@ -1308,6 +1500,26 @@ export type Commands = {
   check: { args: Check; output: ImportReport };
   examples: { args: Nothing; output: Array<Example> };
   import_examples: { args: ImportExamples; output: ImportReport };
+  source: { args: Named; output: GitSource | null };
+  check_updates: { args: CheckUpdates; output: Array<Update> };
+  folders: { args: Nothing; output: Array<Folder> };
+  missing_folders: { args: Nothing; output: Array<Folder> };
+  add_folder: { args: FolderPath; output: AddedFolder };
+  remove_folder: { args: FolderPath; output: Folder };
+  discover: { args: Nothing; output: Array<Discovered> };
+  adopt: { args: Adopt; output: Adopted };
+  variables: { args: Nothing; output: Array<string> };
+  assign_variable: { args: AssignVariable; output: AccessOverview };
+  forget_variable: { args: Variable; output: Array<string> };
+  create: { args: Create; output: Imported };
+  defining_file: { args: Named; output: string };
+  open_file: { args: OpenFile; output: OpenedFile };
+  check_edit: { args: FileEdit; output: EditCheck };
+  save_file: { args: SaveFile; output: OpenedFile };
+  export: { args: ExportZip; output: ExportedZip };
+  facts: { args: Named; output: FileFacts };
+  tags: { args: Nothing; output: Array<Tag> };
+  set_tag: { args: SetTag; output: Tag };
   run: { args: Run; output: Outcome };
   install_dependencies: { args: Named; output: null };
   access: { args: Named; output: AccessOverview };

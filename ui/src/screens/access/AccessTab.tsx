@@ -28,6 +28,7 @@ import {
   Switch,
 } from "../../components";
 import { go } from "../../frame/navigation";
+import { AdoptedVariables } from "../sources/AdoptedVariables";
 import { AddFolder, AddHost, AddSecret } from "./forms";
 import { GrantRows } from "./GrantRows";
 import { type Holder, setGrant, usesOf } from "./grants";
@@ -79,6 +80,7 @@ export function AccessTab({ capability: holder }: { capability: Detail }) {
               <AddSecret name={name} />
             </Card>
           </Section>
+          <AdoptedVariables name={name} secrets={access.secrets} />
           <Section title="Trust">
             <Card>
               <GrantRows holder={holder} access={access} only={isOther} />

@@ -45,7 +45,7 @@ export function Chooser() {
       >
         <Input
           aria-label="Source"
-          placeholder="Or paste a path"
+          placeholder="Or paste a git URL, owner/repo or a path"
           value={source}
           onChange={(event) => setSource(event.target.value)}
         />
@@ -53,6 +53,9 @@ export function Chooser() {
           Import
         </Button>
       </form>
+      <p className="faint small">
+        A link to a folder in a repository works too. Add #name for a branch or tag.
+      </p>
       {examples?.length ? (
         <div className="row wrap small">
           <span className="faint">Examples</span>

@@ -13,30 +13,36 @@ import {
   SearchInput,
   VirtualList,
 } from "../../components";
-import { closeImport, importPicked } from "./flow";
+import { FactBadge } from "../editing/FileFacts";
+import { closeImport, importPicked, type NewNames } from "./flow";
 import { Preview } from "./Preview";
 import { Refusals } from "./Refusals";
+import { TakenName, useNewNames } from "./TakenName";
 
 type Found = Imported | Refused;
 
 const sourceOf = (found: Found) => found.source;
 const isRefused = (found: Found) => "cause" in found;
 const isInstalled = (found: Imported) => found.replaces && found.preview?.diff?.length === 0;
-const canPick = (found: Found): found is Imported => !isRefused(found) && !isInstalled(found);
+// Taking the same files from git is how an installed one gets a source to update from.
+const offersNothing = (found: Imported) => isInstalled(found) && !found.from_git;
+const canPick = (found: Found): found is Imported => !isRefused(found) && !offersNothing(found);
 
 type PickerProps = { sources: string[]; found: ImportReport };
 
 export function Picker({ sources, found }: PickerProps) {
   const [only] = found.imported;
   return only && found.imported.length + found.refused.length === 1 ? (
-    <Replacement sources={sources} one={only} />
+    <Single sources={sources} one={only} />
   ) : (
     <Many sources={sources} found={found} />
   );
 }
 
-function Replacement({ sources, one }: { sources: string[]; one: Imported }) {
-  if (isInstalled(one)) {
+function Single({ sources, one }: { sources: string[]; one: Imported }) {
+  const [newName, setNewName] = useState<string>();
+  const { isUsable } = useNewNames();
+  if (offersNothing(one)) {
     const done = (
       <Button variant="primary" data-autofocus onClick={closeImport}>
         Done
@@ -55,19 +61,24 @@ function Replacement({ sources, one }: { sources: string[]; one: Imported }) {
   const footer = (
     <>
       <Button onClick={closeImport}>Cancel</Button>
-      <Button variant="primary" onClick={() => importPicked(sources, [one])}>
-        Replace
+      <Button
+        variant="primary"
+        disabled={!isUsable(one, newName)}
+        onClick={() => importPicked(sources, [one], { [one.source]: newName })}
+      >
+        {one.replaces && newName === undefined ? "Replace" : "Import"}
       </Button>
     </>
   );
   return (
     <Dialog
-      size="large"
-      title={`Replace ${one.name}?`}
-      description="A capability already has this name. If you replace it, its current version stays in its history."
+      size={one.replaces ? "large" : "medium"}
+      title={`${one.replaces && newName === undefined ? "Replace" : "Import"} ${one.name}?`}
+      description={one.replaces ? "A capability already has this name. Compare them below." : one.description}
       footer={footer}
       onClose={closeImport}
     >
+      {one.replaces && <TakenName one={one} newName={newName} onChange={setNewName} />}
       <Preview one={one} />
     </Dialog>
   );
@@ -75,6 +86,8 @@ function Replacement({ sources, one }: { sources: string[]; one: Imported }) {
 
 function Many({ sources, found: { imported, refused } }: PickerProps) {
   const [picked, setPicked] = useState(() => new Set(imported.filter((one) => !one.replaces)));
+  const [newNames, setNewNames] = useState<NewNames>({});
+  const { isUsable } = useNewNames();
   const [query, setQuery] = useState("");
   const [selected, setSelected] = useState<string>();
   const shown = useMemo(() => {
@@ -91,7 +104,7 @@ function Many({ sources, found: { imported, refused } }: PickerProps) {
   }
   const toggle = (one: Found) => canPick(one) && pick([one], !picked.has(one));
 
-  const replacing = [...picked].filter((one) => one.replaces).length;
+  const replacing = [...picked].filter((one) => one.replaces && newNames[one.source] === undefined).length;
   const taken = imported.filter((one) => one.replaces).length;
   const tally = [
     `${imported.length - taken} new`,
@@ -107,8 +120,8 @@ function Many({ sources, found: { imported, refused } }: PickerProps) {
       <Button onClick={closeImport}>Cancel</Button>
       <Button
         variant="primary"
-        disabled={picked.size === 0}
-        onClick={() => importPicked(sources, [...picked])}
+        disabled={picked.size === 0 || ![...picked].every((one) => isUsable(one, newNames[one.source]))}
+        onClick={() => importPicked(sources, [...picked], newNames)}
       >
         Import
       </Button>
@@ -157,7 +170,7 @@ function Many({ sources, found: { imported, refused } }: PickerProps) {
                     />
                   }
                   title={one.name}
-                  badges={<Standing one={one} />}
+                  badges={<Standing one={one} newName={newNames[one.source]} />}
                   subtitle={isRefused(one) ? one.source : one.description}
                 />
               )}
@@ -174,6 +187,16 @@ function Many({ sources, found: { imported, refused } }: PickerProps) {
               <div className="stack">
                 <h3>{current.name}</h3>
                 <p className="soft">{current.description}</p>
+                {current.replaces && canPick(current) && (
+                  <TakenName
+                    one={current}
+                    newName={newNames[current.source]}
+                    onChange={(name) => {
+                      setNewNames({ ...newNames, [current.source]: name });
+                      pick([current], true);
+                    }}
+                  />
+                )}
                 <Preview one={current} />
               </div>
             ))}
@@ -183,8 +206,9 @@ function Many({ sources, found: { imported, refused } }: PickerProps) {
   );
 }
 
-function Standing({ one }: { one: Found }) {
+function Standing({ one, newName }: { one: Found; newName: string | undefined }) {
   if (isRefused(one)) return <Badge tone="bad">Refused</Badge>;
+  if (newName !== undefined) return <Badge tone="accent">Keeps both</Badge>;
   if (isInstalled(one)) return <Badge>Installed</Badge>;
-  return one.replaces && <Badge tone="warn">Replaces</Badge>;
+  return one.replaces ? <Badge tone="warn">Replaces</Badge> : <FactBadge facts={one.preview?.facts} />;
 }

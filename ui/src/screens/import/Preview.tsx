@@ -1,12 +1,12 @@
 // What an import would bring, before it does.
 
-import { type Imported, useCommand } from "../../api";
+import type { Imported } from "../../api";
 import { bytes, Callout, CodeBlock, count, DiffView, Facts } from "../../components";
-import { usesOf } from "../access/grants";
+import { FileFacts } from "../editing/FileFacts";
 
 export function Preview({ one }: { one: Imported }) {
   if (!one.preview) return null;
-  const { files, tools, patterns, requires, npm, hosts, lua, diff } = one.preview;
+  const { files, tools, patterns, requires, npm, hosts, lua, facts, diff } = one.preview;
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const code = (names: string[]) => names.length > 0 && <code>{names.join(", ")}</code>;
   return (
@@ -14,7 +14,6 @@ export function Preview({ one }: { one: Imported }) {
       {one.warnings.map((warning, index) => (
         <Callout key={index} tone="warn" title={warning} />
       ))}
-      {one.replaces && <KeptAccess path={one.path} />}
       <Facts
         facts={{
           From: <code>{one.source}</code>,
@@ -28,19 +27,8 @@ export function Preview({ one }: { one: Imported }) {
           "Asks for hosts": code(hosts),
         }}
       />
+      <FileFacts facts={facts} />
       {diff ? <DiffView files={diff} /> : <CodeBlock code={files.map((file) => file.path).join("\n")} />}
     </>
-  );
-}
-
-function KeptAccess({ path }: { path: string }) {
-  const access = useCommand("access", { name: path }, ["access"]).data;
-  const uses = access && usesOf(access);
-  return (
-    uses && (
-      <Callout tone="warn" title="The new code keeps what you allowed the old">
-        It can {uses}.
-      </Callout>
-    )
   );
 }

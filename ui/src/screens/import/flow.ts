@@ -8,6 +8,8 @@ import { openCapability } from "../library/view";
 const MOST_AT_ONCE = 10;
 const NAMES_IN_A_NOTICE = 3;
 
+export type NewNames = Record<string, string | undefined>;
+
 type Step =
   | { name: "choosing" }
   | { name: "picking"; sources: string[]; found: ImportReport }
@@ -23,7 +25,9 @@ export function importSources(sources: string[]) {
   closeImport();
   withProgress("Importing", async (options) => {
     const found = await rpc("import", { sources, dry_run: true, replace: true }, options);
-    if (found.imported.length > MOST_AT_ONCE || found.imported.some((one) => one.replaces)) {
+    // What was dropped is at hand to read. What was fetched is seen here for the first time.
+    const needsALook = (one: Imported) => one.replaces || one.from_git;
+    if (found.imported.length > MOST_AT_ONCE || found.imported.some(needsALook)) {
       useImport.setState({ step: { name: "picking", sources, found } });
     } else {
       report(found.imported.length > 0 ? await rpc("import", { sources }, options) : found);
@@ -31,12 +35,14 @@ export function importSources(sources: string[]) {
   }).catch(notifyFailure);
 }
 
-export function importPicked(sources: string[], picked: Imported[]) {
+/** `rename` holds, by source, the new names of those that are kept beside their namesakes. */
+export function importPicked(sources: string[], picked: Imported[], rename: NewNames = {}) {
   closeImport();
   const args = {
     sources,
     only: picked.map((one) => one.source),
-    replace: picked.some((one) => one.replaces),
+    replace: picked.some((one) => one.replaces && rename[one.source] === undefined),
+    rename: rename as Record<string, string>,
   };
   withProgress("Importing", (options) => rpc("import", args, options)).then(report, notifyFailure);
 }

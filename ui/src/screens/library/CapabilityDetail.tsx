@@ -1,15 +1,18 @@
 // One capability's page: its header, and a tab for each thing there is to know about it.
 
-import { FolderOpen, Trash2 } from "lucide-react";
+import { Copy, ExternalLink, FolderOpen, Package, Pencil, Tag, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { type Detail, showInFolder, type Summary, useCommand } from "../../api";
-import { DetailHeader, Loaded, Menu, revealed, type Tab, Tabs } from "../../components";
+import { type Detail, openInEditor, showInFolder, type Summary, useCommand } from "../../api";
+import { DetailHeader, IconButton, Loaded, Menu, revealed, type Tab, Tabs } from "../../components";
 import { AccessTab } from "../access/AccessTab";
 import { LinksTab } from "../agents/SkillAgents";
 import { ScriptsTab } from "../cap/ScriptsTab";
 import { TablesTab } from "../cap/TablesTab";
+import { exportCapabilities, openDuplicate, openEditor } from "../editing/actions";
+import { FactsTab } from "../editing/FileFacts";
 import { JobsTab } from "../jobs/JobsScreen";
 import { CommandTab } from "../lua/CommandTab";
+import { openTags, TagChips } from "../organise/TagDialog";
 import { remove } from "./actions";
 import { FilesTab } from "./FilesTab";
 import { HistoryTab } from "./HistoryTab";
@@ -20,10 +23,19 @@ import { useLibraryView } from "./view";
 
 export function CapabilityDetail({ summary }: { summary: Summary }) {
   const detail = useCommand("show", { name: summary.path }, ["library"]);
+  const isOwn = summary.origin !== "official";
   const menu = [
-    [{ label: "Show in folder", icon: FolderOpen, run: () => showInFolder(summary.path) }],
     [
-      summary.origin !== "official" && {
+      isOwn && { label: "Open in editor", icon: ExternalLink, run: () => openInEditor(summary.path) },
+      { label: "Show in folder", icon: FolderOpen, run: () => showInFolder(summary.path) },
+    ],
+    [
+      { label: "Tag…", icon: Tag, run: () => openTags([summary]) },
+      { label: "Duplicate…", icon: Copy, run: () => openDuplicate(summary) },
+      { label: "Export…", icon: Package, run: () => exportCapabilities([summary]) },
+    ],
+    [
+      isOwn && {
         label: "Move to trash…",
         icon: Trash2,
         shortcut: "Del",
@@ -35,10 +47,16 @@ export function CapabilityDetail({ summary }: { summary: Summary }) {
     <article className="pane" aria-label={summary.name}>
       <DetailHeader
         title={summary.name}
-        badges={<CapabilityBadges capability={summary} />}
+        badges={
+          <>
+            <CapabilityBadges capability={summary} />
+            <TagChips path={summary.path} />
+          </>
+        }
         actions={
           <>
             <EnableSwitch capability={summary} />
+            {isOwn && <IconButton label="Edit" icon={Pencil} onClick={() => openEditor(summary)} />}
             <Menu label="More actions" groups={menu} />
           </>
         }
@@ -109,6 +127,7 @@ function DetailTabs({ capability }: { capability: Detail }) {
       count: files.length,
       content: <FilesTab capability={capability} file={file} onSelect={setFile} />,
     },
+    { id: "facts", label: "Facts", content: <FactsTab name={capability.path} onOpenFile={openFile} /> },
     { id: "history", label: "History", content: <HistoryTab capability={capability} /> },
   ];
   return (

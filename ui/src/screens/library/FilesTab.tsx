@@ -1,9 +1,19 @@
 // A capability's files, and the selected one's text.
 
-import { File, FileQuestionMark, FileTerminal } from "lucide-react";
+import { File, FileQuestionMark, FileTerminal, Pencil } from "lucide-react";
 import { useMemo, useState } from "react";
 import { type Detail, type FileInfo, useCommand } from "../../api";
-import { Button, bytes, CodeBlock, EmptyState, extensionOf, Loaded, VirtualList } from "../../components";
+import {
+  Button,
+  bytes,
+  CodeBlock,
+  EmptyState,
+  extensionOf,
+  IconButton,
+  Loaded,
+  VirtualList,
+} from "../../components";
+import { openEditor } from "../editing/actions";
 
 const pathOf = (file: FileInfo) => file.path;
 const depthOf = (file: FileInfo) => Number(file.path.includes("/"));
@@ -43,6 +53,13 @@ export function FilesTab({ capability, file, onSelect }: FilesProps) {
         <div className="row files-heading">
           <code className="grow truncate">{selected}</code>
           <span className="faint small">{size !== undefined && bytes(size)}</span>
+          {capability.origin !== "official" && selected && (
+            <IconButton
+              label={`Edit ${selected}`}
+              icon={Pencil}
+              onClick={() => openEditor(capability, selected)}
+            />
+          )}
         </div>
         <div className="page files-viewer" key={selected}>
           <FilePage name={capability.path} file={selected} offset={0} />

@@ -1,8 +1,8 @@
 // The Library's search box and filters.
 
-import { ListFilter } from "lucide-react";
+import { ListFilter, Tag } from "lucide-react";
 import { useMemo } from "react";
-import type { Summary } from "../../api";
+import { type Summary, useCommand } from "../../api";
 import { Menu, type MenuItem, SearchInput, Segmented } from "../../components";
 import { kinds } from "./looks";
 import { states, useLibraryView } from "./view";
@@ -10,7 +10,8 @@ import { states, useLibraryView } from "./view";
 const set = useLibraryView.setState;
 
 export function Filters({ capabilities }: { capabilities: Summary[] | undefined }) {
-  const { query, state, kind, origin, withTools } = useLibraryView();
+  const { query, state, kind, origin, withTools, tag } = useLibraryView();
+  const tags = useCommand("tags", {}, ["library"]).data ?? [];
   const broken = useMemo(() => capabilities?.filter(states.broken).length, [capabilities]);
   const present = useMemo(
     () => [...new Set(capabilities?.map((capability) => capability.kind))].toSorted(),
@@ -39,11 +40,17 @@ export function Filters({ capabilities }: { capabilities: Summary[] | undefined 
         <Menu
           label="Filter"
           icon={ListFilter}
-          active={Boolean(kind || origin || withTools)}
+          active={Boolean(kind || origin || withTools || tag)}
           groups={[
             byKind,
             [byOrigin("Official", "official"), byOrigin("Unknown", "unknown")],
             [{ label: "With tools", checked: withTools, run: () => set({ withTools: !withTools }) }],
+            tags.map(({ name }) => ({
+              label: name,
+              icon: Tag,
+              checked: tag === name,
+              run: () => set({ tag: tag === name ? undefined : name }),
+            })),
           ]}
         />
       </div>

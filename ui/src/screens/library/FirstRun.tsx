@@ -5,6 +5,7 @@ import { Button, Card, CardRow } from "../../components";
 import { Logo } from "../../frame/Logo";
 import { MossOffer } from "../capsules/MossOffer";
 import { importExamples, openImport } from "../import/flow";
+import { AdoptionOffer } from "../sources/AdoptionOffer";
 
 export function FirstRun() {
   return (
@@ -20,6 +21,7 @@ export function FirstRun() {
           <ExamplesButton variant="primary" />
           <Button onClick={openImport}>Import your own…</Button>
         </div>
+        <AdoptionOffer className="first-run-offer" />
         <MossOffer className="capsule-offer-first" />
         <Card>
           <CardRow

@@ -1,6 +1,6 @@
 // The Library: every capability beside the selected one's page, or the trash.
 
-import { Download, RefreshCw, Trash2 } from "lucide-react";
+import { CircleArrowUp, Download, Plus, RefreshCw, Trash2 } from "lucide-react";
 import { useMemo } from "react";
 import { useShallow } from "zustand/shallow";
 import { type Summary, useCommand } from "../../api";
@@ -15,7 +15,13 @@ import {
   VirtualList,
 } from "../../components";
 import { useNavigation, useSelection } from "../../frame/navigation";
+import { openNew } from "../editing/actions";
 import { openImport } from "../import/flow";
+import { removeAll, switchAll } from "../organise/bulk";
+import { setMarks, useMarks } from "../organise/marks";
+import { Mark, MarkedBar, MarkedDetail } from "../organise/Marked";
+import { checkUpdates } from "../sources/actions";
+import { MissingFolders } from "../sources/Folders";
 import { remove, resync, setEnabled } from "./actions";
 import { CapabilityDetail } from "./CapabilityDetail";
 import { Filters } from "./Filters";
@@ -37,6 +43,19 @@ const ownFirst = (a: Summary, b: Summary) =>
 
 const rowKeys = { Delete: remove, " ": (capability: Summary) => setEnabled(capability, !capability.enabled) };
 
+function markedKeys(marked: Summary[]) {
+  const own = marked.filter((one) => one.origin !== "official");
+  const enables = marked.some((one) => !one.enabled);
+  return {
+    Delete: () => own.length > 0 && removeAll(own),
+    " ": () =>
+      switchAll(
+        marked.filter((one) => one.enabled !== enables && !one.built_in),
+        enables,
+      ),
+  };
+}
+
 function Capabilities() {
   const query = useLibraryView((view) => view.query.trim());
   const filters = useLibraryView(
@@ -47,10 +66,17 @@ function Capabilities() {
   const trashed = useCommand("trash", {}, ["library"]).data?.length;
   const source = query && (found.data || found.error) ? found : all;
   const isRanked = source === found;
+  const tag = useLibraryView((view) => view.tag);
+  const tags = useCommand("tags", {}, ["library"]).data;
   const shown = useMemo(() => {
-    const matches = source.data && matching(source.data, filters);
+    const tagged = new Set(tags?.find(({ name }) => name === tag)?.paths);
+    const matches =
+      source.data && matching(source.data, filters).filter((one) => !tag || tagged.has(one.path));
     return isRanked ? matches : matches?.toSorted(ownFirst);
-  }, [source.data, filters, isRanked]);
+  }, [source.data, filters, isRanked, tag, tags]);
+  // An action never reaches a marked row that a search or filter hides.
+  const marks = useMarks().marked;
+  const marked = useMemo(() => shown?.filter((one) => marks.has(one.path)) ?? [], [shown, marks]);
 
   const { item, selected, select } = useSelection("library", shown, pathOf);
   const wanted = useNavigation((state) => state.selected.library);
@@ -64,24 +90,38 @@ function Capabilities() {
       actions={
         <>
           <IconButton label="Resync" icon={RefreshCw} onClick={resync} />
+          <IconButton label="New capability" icon={Plus} onClick={openNew} />
           <Button variant="primary" icon={Download} onClick={openImport}>
             Import
           </Button>
         </>
       }
-      toolbar={<Filters capabilities={all.data} />}
-      footer={
+      toolbar={
         <>
-          <Button variant="ghost" icon={Trash2} aria-label="Trash" onClick={openTrash}>
-            Trash {trashed ? <span className="faint">{trashed.toLocaleString()}</span> : null}
-          </Button>
-          <span className="grow" />
-          {isFirstRun && (
-            <span className="only-narrow">
-              <ExamplesButton variant="ghost" />
-            </span>
-          )}
+          <Filters capabilities={all.data} />
+          <MissingFolders />
         </>
+      }
+      footer={
+        shown && marked.length > 0 ? (
+          <MarkedBar marked={marked} shown={shown} />
+        ) : (
+          <>
+            <Button variant="ghost" icon={Trash2} aria-label="Trash" onClick={openTrash}>
+              Trash {trashed ? <span className="faint">{trashed.toLocaleString()}</span> : null}
+            </Button>
+            <span className="grow" />
+            {isFirstRun ? (
+              <span className="only-narrow">
+                <ExamplesButton variant="ghost" />
+              </span>
+            ) : (
+              <Button variant="ghost" icon={CircleArrowUp} onClick={() => checkUpdates()}>
+                Check for updates
+              </Button>
+            )}
+          </>
+        )
       }
     >
       <Loaded query={source}>
@@ -93,7 +133,8 @@ function Capabilities() {
               keyOf={pathOf}
               selected={welcomes ? undefined : selected}
               onSelect={select}
-              rowKeys={rowKeys}
+              rowKeys={marked.length > 0 ? markedKeys(marked) : rowKeys}
+              marks={{ keys: new Set(marked.map(pathOf)), set: setMarks }}
             >
               {(capability, isSelected) => <Row capability={capability} tabIndex={isSelected ? 0 : -1} />}
             </VirtualList>
@@ -105,7 +146,14 @@ function Capabilities() {
     </Pane>
   );
   const detail = welcomes ? <FirstRun /> : item && <CapabilityDetail key={item.path} summary={item} />;
-  return <SplitView id="library" list={list} detail={detail} listWidth={380} />;
+  return (
+    <SplitView
+      id="library"
+      list={list}
+      detail={marked.length > 0 ? <MarkedDetail marked={marked} /> : detail}
+      listWidth={380}
+    />
+  );
 }
 
 function Row({ capability, tabIndex }: { capability: Summary; tabIndex: number }) {
@@ -113,7 +161,11 @@ function Row({ capability, tabIndex }: { capability: Summary; tabIndex: number }
   const problem = capability.problem?.replace(`${path}/`, "");
   return (
     <ListItem
-      lead={<CapabilityTile capability={capability} />}
+      lead={
+        <Mark capability={capability}>
+          <CapabilityTile capability={capability} />
+        </Mark>
+      }
       title={name}
       badges={<CapabilityBadges capability={capability} />}
       subtitle={

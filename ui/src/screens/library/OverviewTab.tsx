@@ -19,6 +19,7 @@ import {
 import { Requests } from "../access/GrantRows";
 import { CapOverview } from "../cap/CapOverview";
 import { LuaOverview } from "../lua/LuaOverview";
+import { SourceCard } from "../sources/SourceCard";
 import { setEnabled } from "./actions";
 import { openCapability } from "./view";
 
@@ -48,6 +49,7 @@ export function OverviewTab({
   return (
     <Page>
       <Notices capability={capability} />
+      <SourceCard capability={capability} />
       {(capability.tools.length > 0 || capability.lua) && <Requests holder={capability} />}
       {triggers.length + requires.length > 0 && (
         <Facts

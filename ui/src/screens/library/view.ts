@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import type { Kind, Summary } from "../../api";
 import { go } from "../../frame/navigation";
+import { setMarks } from "../organise/marks";
 
 export const states = {
   all: () => true,
@@ -17,6 +18,7 @@ type Filters = {
   kind: Kind | undefined;
   origin: Summary["origin"] | undefined;
   withTools: boolean;
+  tag: string | undefined;
 };
 
 export const noFilters: Filters = {
@@ -25,6 +27,7 @@ export const noFilters: Filters = {
   kind: undefined,
   origin: undefined,
   withTools: false,
+  tag: undefined,
 };
 
 export const useLibraryView = create<Filters & { inTrash: boolean; tab: string }>(() => ({
@@ -35,7 +38,7 @@ export const useLibraryView = create<Filters & { inTrash: boolean; tab: string }
 
 export function matching(
   capabilities: Summary[],
-  { state, kind, origin, withTools }: Omit<Filters, "query">,
+  { state, kind, origin, withTools }: Omit<Filters, "query" | "tag">,
 ) {
   return capabilities.filter(
     (capability) =>
@@ -49,6 +52,7 @@ export function matching(
 /** Opens a capability's page from anywhere, whatever the filters were. */
 export function openCapability(path: string, tab = "overview") {
   useLibraryView.setState({ ...noFilters, inTrash: false, tab });
+  setMarks([]);
   go("library", path);
 }
 

@@ -3,6 +3,7 @@
 import {
   CalendarClock,
   CalendarX,
+  CircleArrowUp,
   FilePenLine,
   FilePlus2,
   type LucideIcon,
@@ -20,6 +21,7 @@ type Look = { label: string; icon: LucideIcon; tone: Tone };
 export function lookOf({ action, origin, kind }: Proposal): Look {
   const noun = nouns[kind];
   if (origin.type === "auto_correct") return { label: "Fix for a failed job", icon: Wrench, tone: "accent" };
+  if (origin.type === "update") return { label: `Update of a ${noun}`, icon: CircleArrowUp, tone: "accent" };
   const looks: Record<ProposalAction, Look> = {
     create: { label: `New ${noun}`, icon: FilePlus2, tone: "good" },
     change: { label: `Change to a ${noun}`, icon: FilePenLine, tone: "accent" },
@@ -36,8 +38,11 @@ export const statuses: Record<ProposalStatus, { label: string; tone: Tone }> = {
   rejected: { label: "Rejected", tone: "neutral" },
 };
 
-export const proposerOf = ({ origin, proposer }: Proposal) =>
-  origin.type === "auto_correct" ? "auto-correct" : callerName(proposer);
+export const proposerOf = ({ origin, proposer }: Proposal) => {
+  if (origin.type === "update")
+    return `${origin.source.replace(/^https:\/\//, "")} at ${origin.commit.slice(0, 7)}`;
+  return origin.type === "auto_correct" ? "auto-correct" : callerName(proposer);
+};
 
 export const titleOf = ({ origin, name }: Proposal) => (origin.type === "job" ? origin.job.name : name);
 

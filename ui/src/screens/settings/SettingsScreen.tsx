@@ -8,6 +8,7 @@ import { TrustedProjects } from "../cap/TrustedProjects";
 import { SelfImprovement } from "../lua/SelfImprovement";
 import { ModelSection } from "../model/ModelSection";
 import { ReviewSection } from "../proposals/ReviewSection";
+import { FoldersSection } from "../sources/Folders";
 
 export function SettingsScreen() {
   return (
@@ -15,6 +16,7 @@ export function SettingsScreen() {
       <Page>
         <Appearance />
         <ReviewSection />
+        <FoldersSection />
         <ModelSection />
         <TrustedProjects />
         <SelfImprovement />
