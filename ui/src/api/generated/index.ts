@@ -987,7 +987,6 @@ hosts: Array<string>,
 /**
  * A Lua plugin's command, permissions and hooks.
  */
-lua: LuaPlugin | null, 
 lua: LuaPlugin | null, facts: FileFacts, 
 /**
  * From the installed holder of its name to this one.
