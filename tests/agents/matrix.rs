@@ -83,6 +83,19 @@ fn what_an_agent_refuses_is_explained_and_can_be_fixed() {
 }
 
 #[test]
+fn what_only_the_author_can_mend_is_named() {
+    let scratch = Scratch::new();
+    scratch.skill("周报");
+    scratch.skill_with("a_b", &skill_text("a_b", "argument-hint: [optional: date]\n"));
+    scratch.skill_with("a-b", &skill_text("a-b", "argument-hint: [file]\n"));
+    scratch.ok(&["agent", "link", "github-copilot", "--all"]);
+    let matrix = scratch.ok(&["agent", "matrix"]);
+    assert_holds(text(&cell(&matrix, "周报", "github-copilot")["reason"]), "refuses its name");
+    assert_holds(text(&cell(&matrix, "a_b", "github-copilot")["reason"]), "argument-hint");
+    assert_eq!(cell(&matrix, "a-b", "github-copilot")["sight"], "linked");
+}
+
+#[test]
 fn cost_follows_each_agents_limits_and_uses_are_counted() {
     let scratch = Scratch::new();
     for number in 0..100 {

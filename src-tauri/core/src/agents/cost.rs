@@ -49,7 +49,7 @@ pub(super) fn of<'a>(
     cost.skill_tokens = characters.div_ceil(CHARACTERS_PER_TOKEN);
 
     let client = session.deck.session(Caller::Agent(agent.id.clone()), None);
-    if status.connected && client.list_only(&status.tool_groups).is_ok() {
+    if status.connected && status.problem.is_none() && client.list_only(&status.tool_groups).is_ok() {
         let tools = client.list_tools()?;
         cost.tools = tools.len();
         let size = |tool: crate::tools::Listing| {

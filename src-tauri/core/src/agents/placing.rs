@@ -60,7 +60,8 @@ pub(super) fn placed(deck: &Deck) -> Result<HashMap<PathBuf, Form>> {
 
 /// Claude Code lists a skill under its folder's name, so that follows the skill's own.
 pub(super) fn path_in(folder: &Path, entry: &Entry) -> PathBuf {
-    folder.join(slug::slug(&entry.name))
+    let slug = slug::slug(&entry.name);
+    folder.join(if entry.name.replace('_', "-") == slug { &entry.name } else { &slug })
 }
 
 /// Carries links and copies along after the library changed.

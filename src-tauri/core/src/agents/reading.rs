@@ -17,6 +17,9 @@ pub(super) struct SkillFile {
     pub description_length: usize,
     /// Its frontmatter is valid only with values quoted.
     needs_quotes: bool,
+    has_odd_name: bool,
+    /// As in `argument-hint: [optional: date]`, which YAML reads as a map in a list.
+    has_nested_hint: bool,
     is_link: bool,
     unreadable: Option<String>,
 }
@@ -44,7 +47,15 @@ impl SkillFile {
         let document = text.as_ref().map_err(Clone::clone).and_then(|text| frontmatter::parse(text));
         // JavaScript's measure, since that is what the agents apply.
         let length = |key| Some(document.as_ref().ok()?.text(key)?.encode_utf16().count());
+        let name = document.as_ref().ok().and_then(|document| document.text("name"));
+        let hint = document.as_ref().ok().and_then(|document| document.fields.get("argument-hint"));
+        let is_plain = |name: &str| {
+            name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.: ".contains(letter))
+        };
         Some(Self {
+            has_odd_name: name.is_some_and(|name| !is_plain(&name)),
+            has_nested_hint: hint.is_some_and(|hint| !hint.is_null() && frontmatter::list(hint).is_none()),
             name_length: length("name").unwrap_or_default(),
             description_length: length("description").unwrap_or_default(),
             needs_quotes: document.as_ref().is_ok_and(|document| !document.warnings.is_empty()),
@@ -70,6 +81,11 @@ impl SkillFile {
                 ),
                 Some(Remedy::Rewrite),
             )
+        } else if strict && self.has_odd_name {
+            let rule = "starts with an ASCII letter or digit, and has only those, spaces and - _ . :";
+            (format!("{name} refuses its name. Give it one that {rule}"), None)
+        } else if strict && self.has_nested_hint {
+            (format!("{name} refuses it: argument-hint is not text. Put quotes around its value."), None)
         } else if agent.listing.needs_plain_file && self.is_link {
             (format!("{name} passes over a SKILL.md that is itself a link."), Some(Remedy::Rewrite))
         } else {

@@ -58,7 +58,7 @@ pub(super) struct Listing {
     pub cuts_description_at: Option<usize>,
     /// Characters of all descriptions together.
     pub description_budget: Option<usize>,
-    /// Refuses what the Agent Skills specification does not allow.
+    /// Refuses frontmatter that others forgive.
     pub is_strict: bool,
     /// Passes over a SKILL.md that is itself a link.
     pub needs_plain_file: bool,

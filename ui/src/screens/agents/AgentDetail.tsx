@@ -104,9 +104,10 @@ export function AgentDetail({ agent }: { agent: AgentStatus }) {
   );
 }
 
-function summaryOf({ config, connected }: AgentStatus): string {
+function summaryOf({ config, connected, problem }: AgentStatus): string {
   if (!config)
     return "Capdeck can link skills into its folder. For search and tools, add “capdeck mcp” to its MCP servers.";
+  if (problem) return "It cannot reach your library until this is put right.";
   if (connected) return "It searches your whole library, and runs its tools confined.";
   return "Connect it, and it can search your whole library and run its tools confined.";
 }

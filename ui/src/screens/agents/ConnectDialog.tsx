@@ -46,7 +46,13 @@ export function ConnectDialog({ agent, intent, onClose }: Props) {
   );
   const description = `Only Capdeck's own entry changes, and a backup is kept.${intent === "disconnect" ? " The skills that you linked stay." : ""}`;
   return (
-    <Dialog title={`${title} ${agent.name}`} description={description} footer={footer} onClose={onClose}>
+    <Dialog
+      size="large"
+      title={`${title} ${agent.name}`}
+      description={description}
+      footer={footer}
+      onClose={onClose}
+    >
       {error && (
         <Callout tone="bad" title="Nothing was written">
           {error.message}

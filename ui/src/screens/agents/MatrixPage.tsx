@@ -162,7 +162,7 @@ function Grid({ agents, rows }: Matrix) {
             </span>
           );
         })}
-        <span className="matrix-caution">{OUTSIDE_SANDBOX}</span>
+        <span>{OUTSIDE_SANDBOX}</span>
       </footer>
       {opened && (
         <Dialog
