@@ -4,6 +4,7 @@ mod access;
 mod agent;
 mod caps;
 mod capsule;
+mod chat;
 mod editing;
 mod hook;
 mod import;
@@ -70,6 +71,8 @@ enum Command {
     Job(job::Command),
     /// Run jobs while no window is open
     Scheduler,
+    /// Try a message: its skills, hooks and tool calls, with your model
+    Chat(chat::Command),
     /// Serve the library to an agent, on standard input and output
     Mcp {
         /// List only these groups: search (always), skills, library, caps, capsules, lua
@@ -130,6 +133,7 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Mcp { tools } => capdeck_mcp::serve(&session.deck, &tools).map(|()| ExitCode::SUCCESS),
         Command::Job(command) => command.run(session, output),
         Command::Scheduler => job::scheduler(session, output),
+        Command::Chat(command) => command.run(session, output),
         Command::Hook => Ok(hook::main()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -26,6 +26,7 @@ const SUBJECTS: &[&[Command]] = &[
     crate::activity::COMMANDS,
     crate::capsules::COMMANDS,
     crate::lua::COMMANDS,
+    crate::chat::COMMANDS,
 ];
 
 /// Declares a subject's commands as `name(Arguments) -> Output = function, Access;`.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::ask::Asker;
+use crate::chat::StepUpdate;
 use crate::run::catalog::Catalog;
 use crate::{Cancel, Deck, Error, Result};
 
@@ -47,6 +48,10 @@ pub struct Progress {
     pub done: usize,
     /// Zero when the amount of work is unknown.
     pub total: usize,
+    /// A step of a chat, in place of a message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub chat: Option<Box<StepUpdate>>,
 }
 
 /// Cheap to clone. A face keeps one per connection and derives one per call with the `with_` methods.
@@ -78,6 +83,8 @@ pub(crate) struct Connection {
     /// The proposals that this connection saved.
     pub drafts: Mutex<std::collections::BTreeSet<i64>>,
     pub tool_groups: Mutex<crate::tools::Selection>,
+    /// The connection of the model in the current chat.
+    pub chat: Mutex<Option<Arc<Connection>>>,
     pub catalog: Mutex<Option<Arc<Catalog>>>,
     /// Versions whose `requires` were found to be met.
     pub requirements_met: Mutex<std::collections::HashSet<crate::versions::Hash>>,
@@ -138,7 +145,11 @@ impl Session {
     }
 
     pub fn report(&self, message: impl Into<String>, done: usize, total: usize) {
-        (self.progress)(Progress { message: message.into(), done, total });
+        (self.progress)(Progress { message: message.into(), done, total, chat: None });
+    }
+
+    pub(crate) fn report_step(&self, update: StepUpdate) {
+        (self.progress)(Progress { message: String::new(), done: 0, total: 0, chat: Some(update.into()) });
     }
 
     pub fn check_cancelled(&self) -> Result<()> {

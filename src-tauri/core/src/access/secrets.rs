@@ -114,6 +114,13 @@ pub(crate) fn values(deck: &Deck, owner: &Id) -> Result<BTreeMap<String, String>
     list(deck, owner)?.into_iter().map(value).collect()
 }
 
+/// Everyone's values, but for those in a locked keychain, which no run can read either.
+pub(crate) fn every_value(deck: &Deck) -> Result<Vec<String>> {
+    let owners: Vec<Id> =
+        deck.records.read(|db| db.all("SELECT DISTINCT capability FROM secrets", [], |row| row.get(0)))?;
+    Ok(owners.iter().flat_map(|owner| values(deck, owner)).flat_map(BTreeMap::into_values).collect())
+}
+
 /// `tree` is the code that it is given to, where the owner is a capability.
 pub(crate) fn set(deck: &Deck, owner: &Id, key: &str, value: &str, tree: Option<&str>) -> Result<()> {
     if value.is_empty() || value.contains('\0') || value.len() > MAX_VALUE_BYTES {

@@ -23,6 +23,7 @@ pub use self::describe::CapDetail;
 pub(crate) use self::describe::setup_note;
 pub(crate) use self::execute::{plan, temp_folder_hint};
 pub use self::projects::Project;
+pub(crate) use self::tables::config_secrets;
 pub use self::tables::{Blob, BlobKey, QueryTables};
 pub(crate) use self::tools::TOOLS;
 use crate::commands::{Named, Nothing};

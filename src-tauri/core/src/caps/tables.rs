@@ -65,6 +65,15 @@ pub(super) fn location(deck: &Deck, installed: &Installed) -> Location {
     }
 }
 
+/// The secrets in every cap's `config` table.
+pub(crate) fn config_secrets(session: &Session) -> Result<Vec<String>> {
+    let deck = &session.deck;
+    let entries = crate::library::listed(session, "kind = 'cap'", [])?.into_iter().map(|one| one.entry);
+    let stored = entries.filter(|entry| deck.home.data_dir(&entry.id).join(Location::FILE_NAME).exists());
+    let secrets = |entry| Store::open(&deck.home, location(deck, &Installed::of(deck, entry)?))?.secrets();
+    Ok(stored.flat_map(secrets).flatten().collect())
+}
+
 impl<'a> Tables<'a> {
     pub fn of_caller(session: &'a Session) -> Self {
         Self { session, host: None }

@@ -134,9 +134,7 @@ impl Session {
             .inspect_err(|error| tracing::warn!("hooks could not be read: {error}"));
         let Some(hooks) = hooks.ok().filter(|hooks| hooks.has(Stage::BeforeTools)) else { return Ok(listed) };
         let mut ctx = outside_context(self);
-        let function = |tool: &Listing| json!({ "name": tool.name, "description": tool.description, "parameters": tool.schema });
-        ctx["tools"] =
-            listed.iter().map(|tool| json!({ "type": "function", "function": function(tool) })).collect();
+        ctx["tools"] = listed.iter().map(Listing::as_function).collect();
         let ctx = hooks.run(Stage::BeforeTools, ctx)?;
         let mut seen = std::collections::HashSet::new();
         let listing = |tool: &Value| {

@@ -1,14 +1,17 @@
 //! The one client for OpenAI-compatible servers.
 
+use std::collections::BTreeMap;
 use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+/// A local model may read a long prompt for minutes before its first word.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 const MAX_ATTEMPTS: u32 = 3;
 /// A server that asks for a longer pause gets none: the caller hears of it at once.
 const MAX_PAUSE_SECONDS: u64 = 10;
@@ -23,10 +26,16 @@ pub struct Client {
 impl Client {
     pub fn new(url: &str, name: &str, key: Option<String>) -> Result<Self> {
         let base = parse_url(url)?;
-        let config = capdeck_runner::http::config(TIMEOUT).timeout_connect(Some(Duration::from_secs(10)));
-        let config = if is_this_machine(&base) { config.proxy(None) } else { config };
-        // A redirect would turn the POST into a GET, or carry the prompt to another host.
-        Ok(Self { base, name: name.into(), key, agent: config.max_redirects(0).build().new_agent() })
+        Ok(Self { agent: agent(&base, Some(TIMEOUT)), base, name: name.into(), key })
+    }
+
+    /// With another limit on a whole exchange, or none.
+    pub(super) fn within(self, limit: Option<Duration>) -> Self {
+        Self { agent: agent(&self.base, limit), ..self }
+    }
+
+    pub(crate) fn key(&self) -> Option<&str> {
+        self.key.as_deref()
     }
 
     /// One turn, as text.
@@ -83,20 +92,46 @@ impl Client {
     /// The names of the models that the server offers.
     pub fn models(&self) -> Result<Vec<String>> {
         let answer = self.send("models", None)?;
+        if answer.get("data").is_none() {
+            return Err(self.failure("sent no list of models. The address usually ends in /v1.".into()));
+        }
         let listed = answer["data"].as_array().into_iter().flatten();
         Ok(listed.filter_map(|model| model["id"].as_str()).map(String::from).collect())
     }
 
-    fn send(&self, path: &str, body: Option<&Value>) -> Result<Value> {
+    pub(super) fn url(&self, path: &str) -> Url {
         let mut url = self.base.clone();
         url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
+        url
+    }
+
+    fn send(&self, path: &str, body: Option<&Value>) -> Result<Value> {
+        let mut answer = self.open(&self.url(path), &BTreeMap::new(), body, &Cancel::default())?;
+        let text = answer.read_to_string().map_err(|error| self.unreachable(error))?;
+        serde_json::from_str(&text).map_err(|_| {
+            let said = excerpt(&self.without_key(&text));
+            self.failure(format!("answered: {said}\nThat is not JSON; the address usually ends in /v1."))
+        })
+    }
+
+    /// The body of a successful answer, after waiting out a short rate limit.
+    pub(super) fn open(
+        &self,
+        url: &Url,
+        headers: &BTreeMap<String, String>,
+        body: Option<&Value>,
+        cancel: &Cancel,
+    ) -> Result<ureq::Body> {
         let mut attempt = 1;
-        loop {
-            let (status, retry_after, text) = self.exchange(&url, body).map_err(|error| {
-                self.failure(format!(
-                    "cannot be reached: {error}. Start it, or check the address in Settings."
-                ))
-            })?;
+        while !cancel.is_cancelled() {
+            let response = self.exchange(url, headers, body).map_err(|error| self.unreachable(error))?;
+            if response.status().is_success() {
+                return Ok(response.into_body());
+            }
+            let status = response.status().as_u16();
+            let retry_after: Option<u64> =
+                response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+            let text = response.into_body().read_to_string().unwrap_or_default();
             let pause = retry_after.unwrap_or(attempt.into());
             if matches!(status, 429 | 503) && attempt < MAX_ATTEMPTS && pause <= MAX_PAUSE_SECONDS {
                 thread::sleep(Duration::from_secs(pause));
@@ -104,10 +139,6 @@ impl Client {
                 continue;
             }
             let advice = match (status, retry_after) {
-                (200..300, _) => match serde_json::from_str(&text) {
-                    Ok(answer) => return Ok(answer),
-                    Err(_) => "That is not JSON; the address usually ends in /v1.".into(),
-                },
                 (300..=399, _) => "It redirects; put its final address in Settings.".into(),
                 (401 | 403, _) => "Check the key in Settings, or CAPDECK_MODEL_KEY.".into(),
                 (404, _) => "Check the model's name, and the address, which usually ends in /v1.".into(),
@@ -117,37 +148,55 @@ impl Client {
             };
             let answer: Value = serde_json::from_str(&text).unwrap_or_default();
             let said = answer["error"]["message"].as_str().or(answer["error"].as_str()).unwrap_or(&text);
-            return Err(
-                self.failure(format!("answered {status}: {}\n{advice}", excerpt(&self.without_key(said))))
-            );
+            let said = excerpt(&self.without_key(said));
+            let failure = self.failure(format!("answered {status}: {said}\n{advice}"));
+            return Err(failure.with_details(json!({ "status": status })));
         }
+        Err(Error::cancelled())
     }
 
-    /// The status, the seconds of `Retry-After`, and the body.
-    fn exchange(&self, url: &Url, body: Option<&Value>) -> Result<(u16, Option<u64>, String), ureq::Error> {
+    fn exchange(
+        &self,
+        url: &Url,
+        headers: &BTreeMap<String, String>,
+        body: Option<&Value>,
+    ) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
         let mut request = ureq::http::Request::builder().uri(url.as_str());
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
         if let Some(key) = &self.key {
             request = request.header("authorization", format!("Bearer {key}"));
         }
-        let mut response = match body {
-            Some(body) => self.agent.run(
-                request.method("POST").header("content-type", "application/json").body(body.to_string())?,
-            ),
-            None => self.agent.run(request.body(())?),
-        }?;
-        let retry_after =
-            response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-        Ok((response.status().as_u16(), retry_after, response.body_mut().read_to_string()?))
+        let Some(body) = body else { return self.agent.run(request.body(())?) };
+        if !request.headers_ref().is_some_and(|all| all.contains_key("content-type")) {
+            request = request.header("content-type", "application/json");
+        }
+        self.agent.run(request.method("POST").body(body.to_string())?)
     }
 
-    fn without_key(&self, text: &str) -> String {
+    fn unreachable(&self, error: ureq::Error) -> Error {
+        self.failure(format!("cannot be reached: {error}. Start it, or check the address in Settings."))
+    }
+
+    pub(super) fn without_key(&self, text: &str) -> String {
         self.key.as_ref().map_or_else(|| text.into(), |key| text.replace(key, crate::store::MASK))
     }
 
-    fn failure(&self, what: String) -> Error {
+    pub(super) fn failure(&self, what: String) -> Error {
         let origin = self.base.origin().ascii_serialization();
         Error::new(super::FAILED, self.without_key(format!("The model server at {origin} {what}").trim_end()))
     }
+}
+
+fn agent(base: &Url, limit: Option<Duration>) -> ureq::Agent {
+    let config = capdeck_runner::http::config(TIMEOUT)
+        .timeout_global(limit)
+        .timeout_per_read(Some(LONGEST_SILENCE))
+        .timeout_connect(Some(Duration::from_secs(10)));
+    let config = if is_this_machine(base) { config.proxy(None) } else { config };
+    // A redirect would turn the POST into a GET, or carry the prompt to another host.
+    config.max_redirects(0).build().new_agent()
 }
 
 pub fn parse_url(url: &str) -> Result<Url> {
@@ -166,6 +215,6 @@ fn is_this_machine(url: &Url) -> bool {
     }
 }
 
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     text.trim().chars().take(300).collect()
 }

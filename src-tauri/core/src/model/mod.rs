@@ -1,11 +1,15 @@
 //! The person's model: where it is, its key, and the one client that talks to it.
 
 mod client;
+mod local;
+mod stream;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::client::Client;
+pub use self::local::LocalServer;
+pub use self::stream::{Event, Outgoing};
 use crate::access::secrets;
 use crate::commands::Nothing;
 use crate::config::Config;
@@ -14,6 +18,8 @@ use crate::{Deck, Error, Result, Session};
 
 pub const NOT_SET: &str = "MODEL_NOT_SET";
 pub const FAILED: &str = "MODEL_FAILED";
+/// A streamed answer ended before it was whole.
+pub const DROPPED: &str = "MODEL_STREAM_DROPPED";
 
 const KEY_VARIABLE: &str = "CAPDECK_MODEL_KEY";
 const KEY_NAME: &str = "MODEL_KEY";
@@ -23,6 +29,8 @@ commands! {
     set_model(SetModel) -> ModelSettings = set, Person;
     /// What a server offers, before its settings are saved.
     list_models(SetModel) -> Vec<String> = list_models, Person;
+    /// Ollama and llama.cpp, on their usual loopback ports.
+    find_local_models(Nothing) -> Vec<LocalServer> = local::find, Person;
     /// The model's answer to a short question.
     test_model(Nothing) -> String = test, Person;
     llm_complete(Completion) -> Completed = complete, Person;

@@ -119,7 +119,7 @@ impl Catalog {
         tools.into_iter().map(offered).collect()
     }
 
-    fn find(&self, name: &str) -> Option<(Entry, String)> {
+    pub fn find(&self, name: &str) -> Option<(Entry, String)> {
         let is_qualified = |offer: &&Offer| {
             name.strip_suffix(&offer.own_name).and_then(|rest| rest.strip_suffix("__"))
                 == Some(&self.entries[offer.entry].name)

@@ -59,6 +59,14 @@ pub struct Listing {
     pub hint: Hint,
 }
 
+impl Listing {
+    /// As a chat request holds it.
+    pub(crate) fn as_function(&self) -> Value {
+        let function = serde_json::json!({ "name": self.name, "description": self.description, "parameters": self.schema });
+        serde_json::json!({ "type": "function", "function": function })
+    }
+}
+
 pub(crate) fn built_in() -> impl Iterator<Item = &'static BuiltIn> {
     SUBJECTS.iter().flat_map(|(_, tools)| *tools)
 }
@@ -100,6 +108,11 @@ pub(crate) fn json<A: DeserializeOwned, T: Serialize>(
 
 impl Session {
     pub fn list_tools(&self) -> Result<Vec<Listing>> {
+        self.list_tools_favouring(&[])
+    }
+
+    /// The tools named in `first` are listed however many others there are.
+    pub(crate) fn list_tools_favouring(&self, first: &[String]) -> Result<Vec<Listing>> {
         library::skim(&self.deck, "tools != '[]' OR has_patterns")?;
         let catalog = catalog::current(self)?;
         let capsules = crate::capsules::CapsuleSettings::load(self).unwrap_or_default();
@@ -114,7 +127,7 @@ impl Session {
         });
         let ranks: Vec<_> = catalog.entries.iter().map(|entry| caps::activation::rank(self, entry)).collect();
         let mut offers: Vec<_> = catalog.offers.iter().filter(|offer| ranks[offer.entry].is_some()).collect();
-        offers.sort_by_key(|offer| ranks[offer.entry]);
+        offers.sort_by_key(|offer| (!first.contains(&offer.name), ranks[offer.entry]));
         let offered = offers.into_iter().filter_map(|offer| {
             let entry = &catalog.entries[offer.entry];
             let is_built_in = library::official::is_built_in(&entry.spot);
