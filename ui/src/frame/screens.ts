@@ -7,6 +7,7 @@ import {
   GitPullRequestArrow,
   LibraryBig,
   type LucideIcon,
+  MessagesSquare,
   Pill,
   Settings,
 } from "lucide-react";
@@ -19,6 +20,7 @@ import { LibraryScreen } from "../screens/library/LibraryScreen";
 import { ProposalsScreen } from "../screens/proposals/ProposalsScreen";
 import { WaitingCount } from "../screens/proposals/Waiting";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
+import { TryScreen } from "../screens/try/TryScreen";
 
 export type Screen = {
   id: string;
@@ -42,5 +44,6 @@ export const screens: Screen[] = [
   { id: "activity", label: "Activity", icon: Activity, View: ActivityScreen },
   { id: "jobs", label: "Jobs", icon: CalendarClock, View: JobsScreen },
   { id: "agents", label: "Agents", icon: Bot, View: AgentsScreen },
+  { id: "try", label: "Try", icon: MessagesSquare, View: TryScreen },
   { id: "settings", label: "Settings", icon: Settings, View: SettingsScreen },
 ];
