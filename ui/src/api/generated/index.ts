@@ -272,6 +272,59 @@ export type ChangeNote = {
  */
 subject: string, name: string, before: string | null, after: string | null, };
 
+export type Chat = { message: string, 
+/**
+ * The last turn's `messages`. Without any, a new conversation starts.
+ */
+history: Array<JsonValue>, 
+/**
+ * `history` holds the message already, and the model goes on from where its turn failed.
+ */
+resume: boolean, tools: ChatTools, };
+
+export type ChatStep = { 
+/**
+ * The id of the subagent's task, where one took this step.
+ */
+task: string | null, } & ({ "type": "skills", skills: Array<Triggered>, } | { "type": "command", output: string, message: string | null, } | { "type": "request", endpoint: string, headers: { [key in string]: string }, body: JsonValue, usage: JsonValue | null, 
+/**
+ * `None` while the model answers.
+ */
+duration_ms: number | null, } | { "type": "text", text: string, html: string, } | { "type": "reasoning", text: string, } | { "type": "tool" } & ChatToolCall | { "type": "hook", plugin: string, stage: HookStage, runs: number, changes: Array<HookChange>, diff: Array<FileDiff>, error: string | null, duration_ms: number, } | { "type": "append", plugin: string, text: string, } | { "type": "notice", plugin: string | null, title: string, body: string, is_error: boolean, });
+
+export type ChatToolCall = { id: string, name: string, 
+/**
+ * Whose tool it is; `None` for one of Capdeck's own.
+ */
+capability: string | null, path: string | null, 
+/**
+ * As the model wrote them: text, where they are not JSON.
+ */
+arguments: JsonValue, 
+/**
+ * `None` while it runs.
+ */
+outcome: Outcome | null, duration_ms: number, };
+
+/**
+ * Which tools the model is offered.
+ */
+export type ChatTools = "all" | "triggered" | "none";
+
+export type ChatTurn = { 
+/**
+ * The model's last words, or a command's output where the model had no part.
+ */
+text: string, error: CommandError | null, skills: Array<Triggered>, steps: Array<ChatStep>, 
+/**
+ * The whole conversation, without the system prompt or what hooks changed in it.
+ */
+messages: Array<JsonValue>, 
+/**
+ * It failed, and `messages` holds the message. One that was never sent is left out.
+ */
+can_resume: boolean, duration_ms: number, };
+
 export type Check = { path: string, };
 
 export type CheckCapsule = { text: string, };
@@ -332,12 +385,6 @@ hooks?: boolean,
  */
 tools?: Array<string>, dry_run?: boolean, };
 
-export type Correction = { 
-/**
- * The fix that waits for the person.
- */
-proposal: number | null, message: string, };
-
 export type ContextCost = { 
 /**
  * The skills that it loads from its folders, whoever put them there.
@@ -360,6 +407,12 @@ with_tool?: boolean,
  * An installed capability to copy in place of the template.
  */
 from?: string, };
+
+export type Correction = { 
+/**
+ * The fix that waits for the person.
+ */
+proposal: number | null, message: string, };
 
 export type CustomAgent = { name: string, 
 /**
@@ -609,6 +662,8 @@ export type GrantView = { grant: Grant,
  */
 text: string, held: boolean, this_session_only: boolean, };
 
+export type HookChange = { field: string, before: JsonValue, after: JsonValue, };
+
 export type HookScope = "orchestrator" | "subagents" | "all";
 
 export type HookStage = "before_messages" | "before_tools" | "before_request" | "on_stream_chunk" | "before_tool_call" | "after_subagents" | "after_tool_call" | "after_agent_turn";
@@ -798,6 +853,12 @@ cap?: string, };
 export type ListProposals = { status?: ProposalStatus, };
 
 export type ListRevisions = { id?: string, workspace?: string, name?: string, limit?: number, offset?: number, };
+
+export type LocalServer = { name: string, url: string, 
+/**
+ * `None` when no model server answers there.
+ */
+models: Array<string> | null, };
 
 export type LuaHook = { stage: HookStage, 
 /**
@@ -997,7 +1058,11 @@ export type Progress = { message: string, done: number,
 /**
  * Zero when the amount of work is unknown.
  */
-total: number, };
+total: number, 
+/**
+ * A step of a chat, in place of a message.
+ */
+chat?: StepUpdate, };
 
 export type Project = { path: string, };
 
@@ -1272,6 +1337,11 @@ command: string, description: string, plugin: string, path: string,
  * Whether its result goes to the model.
  */
 history: boolean, autocomplete: Autocomplete | null, };
+
+/**
+ * A new step, or a later state of one.
+ */
+export type StepUpdate = { index: number, step: ChatStep, };
 
 export type StoreAction = "create_table" | "upsert" | "query" | "delete" | "list_tables" | "claim_and_read";
 
@@ -1565,6 +1635,7 @@ export type Commands = {
   model_settings: { args: Nothing; output: ModelSettings };
   set_model: { args: SetModel; output: ModelSettings };
   list_models: { args: SetModel; output: Array<string> };
+  find_local_models: { args: Nothing; output: Array<LocalServer> };
   test_model: { args: Nothing; output: string };
   llm_complete: { args: Completion; output: Completed };
   runs: { args: Runs; output: Array<ActivityRecord> };
@@ -1602,4 +1673,5 @@ export type Commands = {
   run_command: { args: CommandLine; output: Outcome };
   self_improvement: { args: Nothing; output: SelfImprovement };
   set_self_improvement: { args: SelfImprovement; output: SelfImprovement };
+  chat: { args: Chat; output: ChatTurn };
 };
