@@ -221,7 +221,10 @@ pub fn load_problem(error: &str) -> Problem {
     let cause = cause(error);
     let cause = line.and_then(|line| cause.strip_prefix(&format!("{prefix}{line}: "))).unwrap_or(cause);
     let cause = cause[..cause.floor_char_boundary(2000)].replace("\n\t", " ");
-    Problem { line, ..Problem::new(cause, "Correct the file so that it returns its table, with no access.") }
+    Problem {
+        line,
+        ..Problem::new(cause, "Correct the file. It has to load without access and return its table.")
+    }
 }
 
 /// Splits at white space. A word that opens with `"` runs to the next one; there are no escapes.

@@ -98,8 +98,12 @@ function CommandForm({ offered }: { offered: SlashCommand }) {
                   className="menu-item command-suggestion"
                   aria-selected={index === highlighted}
                   data-selected={index === highlighted}
-                  onMouseDown={(event) => event.preventDefault()}
-                  onClick={() => choose(suggestion)}
+                  tabIndex={-1}
+                  onMouseDown={(event) => {
+                    // The field keeps the focus.
+                    event.preventDefault();
+                    choose(suggestion);
+                  }}
                 >
                   <span className="truncate">{suggestion.text}</span>
                   {suggestion.value !== suggestion.text && (
