@@ -52,6 +52,17 @@ test("an agent's question comes to the window", async (t) => {
   assert.equal((await called).content[0].text, "hello from the server");
 });
 
+test("a question goes when its asker is killed", async (t) => {
+  const { host } = await serve(t);
+  const app = await withProbe(t, fetching(host));
+  const call = await connectAgent(app, "tester");
+  const unanswered = assert.rejects(call("probe_run"));
+  await app.sees("tester (agent)", "[role=dialog]");
+  call.kill();
+  await unanswered;
+  await app.seesNo("tester (agent)", "[role=dialog]");
+});
+
 test("a denial appears in Activity unasked, and its Allow button grants it", async (t) => {
   const { host } = await serve(t);
   const app = await withProbe(t, fetching(host));

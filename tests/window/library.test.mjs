@@ -144,6 +144,12 @@ test("a long list draws few rows, and works by keyboard alone", async (t) => {
   await app.press(" ");
   await until("it to be off", async () => (await listed(app, name(398))).enabled === false);
 
+  await app.type("Search", "task");
+  await app.sees("100+", ".pane-title");
+  await app.press("ArrowDown");
+  await app.press("End");
+  await app.sees("400", ".pane-title");
+
   await app.type("Search", "kingfisher");
   await app.sees("birds", "article h2");
   await app.seesNo("task-", ".list");

@@ -31,7 +31,8 @@ export async function connectAgent(home, name) {
     clientInfo: { name, version: "1" },
   });
   send({ method: "notifications/initialized" });
-  return (tool, args = {}) => request("tools/call", { name: tool, arguments: args });
+  const call = (tool, args = {}) => request("tools/call", { name: tool, arguments: args });
+  return Object.assign(call, { kill: () => server.kill("SIGKILL") });
 }
 
 /** The same, but a call gives its result's JSON, and a failure rejects with its text. */

@@ -13,26 +13,30 @@ export const queryClient = new QueryClient({
   },
 });
 
-type QueryOptions = {
+type QueryOptions<Data> = {
   enabled?: boolean;
   /** Keeps the last answer on screen while new arguments load, as for a search. */
   keepPrevious?: boolean;
   project?: string;
+  /** Also reloads this often while `when` holds, for a change that nobody is left to announce. */
+  poll?: { everyMs: number; when: (data: Data) => boolean };
 };
 
 export function useCommand<C extends Command>(
   name: C,
   args: Args<C>,
   topics: Topic[],
-  options: QueryOptions = {},
+  options: QueryOptions<Output<C>> = {},
 ) {
-  const { enabled, keepPrevious, project } = options;
+  const { enabled, keepPrevious, project, poll } = options;
   return useQuery<Output<C>, CoreError>({
     queryKey: [name, args, project],
     queryFn: () => rpc(name, args, { project }),
     meta: { topics },
     enabled,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
+    refetchInterval: poll && (({ state: { data } }) => data !== undefined && poll.when(data) && poll.everyMs),
+    refetchIntervalInBackground: true,
   });
 }
 

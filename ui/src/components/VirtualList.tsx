@@ -17,11 +17,24 @@ type ListProps<T> = {
   /** Lets Ctrl, Shift and Ctrl+A mark many rows, and Escape none. */
   marks?: { keys: ReadonlySet<string>; set: (keys: string[]) => void };
   rowHeight?: number;
+  /** Called when the last rows come into view, for a list that loads in parts. */
+  onNearEnd?: () => void;
   children: (item: T, isSelected: boolean) => ReactNode;
 };
 
 export function VirtualList<T>(props: ListProps<T>) {
-  const { label, items, keyOf, selected, onSelect, rowKeys, marks, rowHeight = 54, children } = props;
+  const {
+    label,
+    items,
+    keyOf,
+    selected,
+    onSelect,
+    rowKeys,
+    marks,
+    rowHeight = 54,
+    onNearEnd,
+    children,
+  } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const { showDetail } = useSplit();
@@ -46,6 +59,11 @@ export function VirtualList<T>(props: ListProps<T>) {
   useEffect(() => {
     if (selected !== undefined && isListed) rows.scrollToIndex(position.current);
   }, [rows, selected, isListed]);
+
+  const isNearEnd = rows.getVirtualItems().at(-1)?.index === items.length - 1;
+  useEffect(() => {
+    if (isNearEnd) onNearEnd?.();
+  }, [isNearEnd, onNearEnd]);
 
   const anchor = useRef<string>(undefined);
 

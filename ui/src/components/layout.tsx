@@ -74,6 +74,8 @@ export function SplitView({ id, list, detail, listWidth = 360 }: SplitProps) {
 type PaneProps = {
   title: string;
   count?: number;
+  /** There are more than `count`, not loaded yet. */
+  hasMore?: boolean;
   actions?: ReactNode;
   /** Search and filters, under the title. */
   toolbar?: ReactNode;
@@ -82,13 +84,16 @@ type PaneProps = {
 };
 
 /** A titled column: the list side of a screen, or a whole screen around a `Page`. */
-export function Pane({ title, count, actions, toolbar, footer, children }: PaneProps) {
+export function Pane({ title, count, hasMore, actions, toolbar, footer, children }: PaneProps) {
   return (
     <section className="pane" aria-label={title}>
       <header className="pane-header">
         <div className="row pane-title">
           <h1>{title}</h1>
-          <span className="grow faint">{count?.toLocaleString()}</span>
+          <span className="grow faint">
+            {count?.toLocaleString()}
+            {hasMore && "+"}
+          </span>
           {actions}
         </div>
         {toolbar && <div className="pane-toolbar">{toolbar}</div>}

@@ -15,7 +15,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const [highlighted, setHighlighted] = useState("");
   const chosen = useRef<Action>(undefined);
   const query = text.trim().toLowerCase();
-  const found = useSearch(query, 8);
+  const { found } = useSearch(query, 8);
 
   const matches = ({ label }: Action) =>
     query.split(/\s+/).every((word) => label.toLowerCase().includes(word));

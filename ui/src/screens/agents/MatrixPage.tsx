@@ -1,7 +1,7 @@
 // Skills by agents: who sees each, who will not, and how often each was used.
 
 import { Bot, ListChecks } from "lucide-react";
-import { type CSSProperties, useMemo, useState } from "react";
+import { type CSSProperties, useEffect, useMemo, useState } from "react";
 import type { Matrix, MatrixAgent, MatrixCell, MatrixRow } from "../../api";
 import {
   Badge,
@@ -25,6 +25,7 @@ import { canLink, SkillAgents } from "./SkillAgents";
 import { type RowFilter, rowFilters, useAgentsView, useMatrix } from "./view";
 
 const pathOf = (row: MatrixRow) => row.path;
+const TYPING_PAUSE_MS = 500;
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
 
 export function MatrixPage() {
@@ -52,7 +53,14 @@ function Grid({ agents, rows }: Matrix) {
   const [query, setQuery] = useState("");
   const [selected, setSelected] = useState<string>();
   const [opened, setOpened] = useState<MatrixRow>();
-  const found = useSearch(query.trim()).data;
+  const search = useSearch(query.trim());
+  const found = search.found.data;
+  // The counts and the menu speak of every match, so the rest follows once the typing pauses.
+  const { loadMore } = search;
+  useEffect(() => {
+    const timer = loadMore && setTimeout(loadMore, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [loadMore]);
   const matching = useMemo(() => {
     if (!query.trim() || !found) return rows;
     const byPath = new Map(rows.map((row) => [row.path, row]));

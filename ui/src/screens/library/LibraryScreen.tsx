@@ -1,7 +1,7 @@
 // The Library: every capability beside the selected one's page, or the trash.
 
 import { CircleArrowUp, Download, Plus, RefreshCw, Trash2 } from "lucide-react";
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { useShallow } from "zustand/shallow";
 import { type Summary, useCommand } from "../../api";
 import {
@@ -62,7 +62,7 @@ function Capabilities() {
     useShallow(({ state, kind, origin, withTools }) => ({ state, kind, origin, withTools })),
   );
   const all = useCommand("list", {}, ["library"]);
-  const found = useSearch(query);
+  const { found, hasMore, loadMore } = useSearch(query);
   const trashed = useCommand("trash", {}, ["library"]).data?.length;
   const source = query && (found.data || found.error) ? found : all;
   const isRanked = source === found;
@@ -77,6 +77,11 @@ function Capabilities() {
   // An action never reaches a marked row that a search or filter hides.
   const marks = useMarks().marked;
   const marked = useMemo(() => shown?.filter((one) => marks.has(one.path)) ?? [], [shown, marks]);
+  // "No match" and "Select all" speak of every match, not only the first ones.
+  const needsAll = shown?.length === 0 || marks.size > 0;
+  useEffect(() => {
+    if (needsAll) loadMore?.();
+  }, [needsAll, loadMore]);
 
   const { item, selected, select } = useSelection("library", shown, pathOf);
   const wanted = useNavigation((state) => state.selected.library);
@@ -87,6 +92,7 @@ function Capabilities() {
     <Pane
       title="Library"
       count={shown?.length}
+      hasMore={hasMore}
       actions={
         <>
           <IconButton label="Resync" icon={RefreshCw} onClick={resync} />
@@ -107,7 +113,7 @@ function Capabilities() {
           <MarkedBar marked={marked} shown={shown} />
         ) : (
           <>
-            <Button variant="ghost" icon={Trash2} aria-label="Trash" onClick={openTrash}>
+            <Button variant="ghost" icon={Trash2} onClick={openTrash}>
               Trash {trashed ? <span className="faint">{trashed.toLocaleString()}</span> : null}
             </Button>
             <span className="grow" />
@@ -133,13 +139,14 @@ function Capabilities() {
               keyOf={pathOf}
               selected={welcomes ? undefined : selected}
               onSelect={select}
+              onNearEnd={loadMore}
               rowKeys={marked.length > 0 ? markedKeys(marked) : rowKeys}
               marks={{ keys: new Set(marked.map(pathOf)), set: setMarks }}
             >
               {(capability, isSelected) => <Row capability={capability} tabIndex={isSelected ? 0 : -1} />}
             </VirtualList>
           ) : (
-            <NoMatch onClear={() => useLibraryView.setState(noFilters)} />
+            !hasMore && <NoMatch onClear={() => useLibraryView.setState(noFilters)} />
           )
         }
       </Loaded>

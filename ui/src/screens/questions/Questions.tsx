@@ -10,7 +10,10 @@ import "./questions.css";
 const GUARD_MS = 500;
 
 export function Questions() {
-  const [first, ...later] = useCommand("questions", {}, ["questions"]).data ?? [];
+  // An asker that is killed cannot withdraw its question.
+  const [first, ...later] =
+    useCommand("questions", {}, ["questions"], { poll: { everyMs: 1000, when: (open) => open.length > 0 } })
+      .data ?? [];
   return first && <QuestionDialog key={first.id} question={first} waiting={later.length} />;
 }
 
