@@ -5,8 +5,6 @@ import { test } from "node:test";
 import { launch, until } from "./support/app.mjs";
 import { serve } from "./support/server.mjs";
 
-const namesIn = (selector) => [...document.querySelectorAll(selector)].map((node) => node.ariaLabel);
-
 const unnamedControls = () =>
   [...document.querySelectorAll("button, input, select, textarea")]
     .filter(
@@ -30,8 +28,8 @@ test("every screen and tab loads, and names each of its controls", async (t) => 
 
   await app.click("dice-roller");
   await app.sees("Dice roller", ".markdown");
-  const tabs = await app.script(namesIn, "[role=tab]");
-  const screens = await app.script(namesIn, "nav button");
+  const tabs = await app.names("[role=tab]");
+  const screens = await app.names("nav button");
   assert.ok(tabs.includes("Access") && screens.includes("Settings"));
   for (const place of [...tabs, ...screens]) await check(place);
 });

@@ -60,6 +60,14 @@ export class App extends Home {
     );
   }
 
+  /** The first line of text of everything that matches `selector`. */
+  names(selector) {
+    return this.script(
+      (all) => [...document.querySelectorAll(all)].map((node) => node.innerText.trim().split("\n")[0]),
+      selector,
+    );
+  }
+
   /** Waits for a string or a regular expression to show, and gives the text around it. */
   sees(expected, selector) {
     return until(`${expected} to show`, async () => {

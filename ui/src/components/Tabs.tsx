@@ -15,7 +15,7 @@ export function Tabs({ label, tabs, value, onChange }: TabsProps) {
     <Radix.Root className="tabs" value={current.id} onValueChange={onChange}>
       <Radix.List className="tab-list" aria-label={label}>
         {tabs.map((tab) => (
-          <Radix.Trigger key={tab.id} className="tab" value={tab.id} aria-label={tab.label}>
+          <Radix.Trigger key={tab.id} className="tab" value={tab.id}>
             {tab.label}
             {tab.count !== undefined && <span className="tab-count">{tab.count.toLocaleString()}</span>}
           </Radix.Trigger>

@@ -35,7 +35,6 @@ export function App() {
             type="button"
             className={`sidebar-entry sidebar-${id}`}
             title={label}
-            aria-label={label}
             aria-current={id === current ? "page" : undefined}
             onClick={() => go(id)}
           >
@@ -44,13 +43,7 @@ export function App() {
             {Count && <Count />}
           </button>
         ))}
-        <button
-          type="button"
-          className="sidebar-entry"
-          title="Commands"
-          aria-label="Commands"
-          onClick={openPalette}
-        >
+        <button type="button" className="sidebar-entry" title="Commands" onClick={openPalette}>
           <Command />
           <span className="grow sidebar-label">Commands</span>
           <kbd className="sidebar-label">{written(shortcuts.palette)}</kbd>
