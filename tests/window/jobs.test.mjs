@@ -26,7 +26,7 @@ test("a job added in the window fires, runs again on demand, pauses and goes", a
   await app.click("Show output");
   await app.sees("run 1");
   await app.sees("Nothing will run these once you close this window");
-  await app.click("Run work now");
+  await app.click("Run now: work");
   await app.sees("run 2");
   await app.click("Pause work");
   await app.sees("Paused");
@@ -55,6 +55,6 @@ test("an agent's job is accepted, fails, and is mended from its proposal", async
   await app.click("Accept");
   await app.sees("All reviewed");
   await app.click("Jobs");
-  await app.click("Run work now");
+  await app.click("Run now: work");
   await app.sees("Succeeded");
 });

@@ -58,7 +58,7 @@ export function JobCard({ job, namesCap }: { job: Job; namesCap: boolean }) {
         </div>
         <div className="row">
           <Button
-            aria-label={`Run ${name} now`}
+            aria-label={`Run now: ${name}`}
             icon={Play}
             busy={running || run.isPending}
             onClick={() => run.mutate({ id })}
