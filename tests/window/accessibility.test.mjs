@@ -27,8 +27,16 @@ async function audit() {
 }
 
 // A tab can have the name of a screen, so it is not clicked by name.
-const openTab = (name) =>
-  [...document.querySelectorAll("[role=tab]")].find((tab) => tab.innerText.startsWith(name)).focus();
+async function openTab(app, name) {
+  await app.sees(name, "[role=tab]");
+  await app.script((wanted) => {
+    const tab = [...document.querySelectorAll("[role=tab]")].find((each) =>
+      each.innerText.startsWith(wanted),
+    );
+    tab.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
+  }, name);
+  await app.sees(name, "[role=tab][aria-selected=true]");
+}
 
 const chores = `---
 name: chores
@@ -69,17 +77,21 @@ test("no screen, tab or main dialog has a serious accessibility fault", async (t
   await fill(app);
   for (const screen of screens.toReversed()) await check(screen);
 
-  const seen = new Set();
+  const seen = new Set(["Overview"]);
   for (const capability of ["dice-roller", "chores", "broken"]) {
-    await check(capability);
+    await check(capability, async () => {
+      await app.click(capability);
+      await app.sees(capability, "article h2");
+      await openTab(app, "Overview");
+    });
     for (const tab of await app.names("[role=tab]")) {
-      if (!seen.has(tab)) await check(tab, () => app.script(openTab, tab));
+      if (!seen.has(tab)) await check(tab, () => openTab(app, tab));
       seen.add(tab);
     }
   }
   assert.ok(seen.has("Access") && seen.has("Scripts"));
 
-  for (const dialog of ["Commands", "Import", "New capability"]) {
+  for (const dialog of ["Commands", "Import", "New capability", "Edit"]) {
     await check(dialog);
     await app.press("Escape");
     await app.seesNo(/./, "[role=dialog]");

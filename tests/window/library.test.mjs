@@ -26,6 +26,8 @@ test("hand edits appear unasked, and a broken file shows its cause and line", as
   await app.sees("Second draft.");
   await app.click("Broken 1");
   await app.seesNo("Official", ".list");
+  await app.click("Fix…");
+  await app.sees("notes / SKILL.md", "[role=dialog]");
 });
 
 test("Resync reads the library again", async (t) => {
@@ -187,5 +189,10 @@ test("a narrow window shows one pane at a time", async (t) => {
   await app.sees("Do it well.");
   assert.equal(await app.control("Search"), null);
   await app.click("Back");
+  await app.find("Search");
+
+  await app.press("Enter");
+  await app.sees("Do it well.");
+  await app.press("Enter");
   await app.find("Search");
 });

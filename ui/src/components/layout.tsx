@@ -1,7 +1,16 @@
 // The shapes that screens are made of: a list beside a detail pane, and what goes inside each.
 
 import { ChevronLeft, type LucideIcon } from "lucide-react";
-import { createContext, type ReactNode, useContext, useMemo, useState, useSyncExternalStore } from "react";
+import {
+  createContext,
+  type ReactNode,
+  useContext,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import { useNavigation } from "../frame/navigation";
 import { Button } from "./Button";
@@ -30,16 +39,27 @@ export function SplitView({ id, list, detail, listWidth = 360 }: SplitProps) {
   const onDetail = choice.visit === visit ? choice.onDetail : visit.item !== undefined;
   const split = useMemo(() => ({ showDetail: () => setChoice({ visit, onDetail: true }) }), [visit]);
 
+  // The pane that goes takes the keyboard's focus with it, so the one that comes is given it.
+  const listSide = useRef<HTMLDivElement>(null);
+  const back = useRef<HTMLButtonElement>(null);
+  const wasOnDetail = useRef(onDetail);
+  useEffect(() => {
+    const target = onDetail ? back.current : listSide.current?.querySelector<HTMLElement>(".list");
+    if (wasOnDetail.current !== onDetail && choice.visit === visit) target?.focus();
+    wasOnDetail.current = onDetail;
+  }, [onDetail, choice, visit]);
+
   return (
     <SplitContext value={split}>
       {narrow ? (
         <>
-          <div className="split-side" hidden={onDetail}>
+          <div ref={listSide} className="split-side" hidden={onDetail}>
             {list}
           </div>
           <div className="split-side" hidden={!onDetail}>
             <div className="split-back">
               <Button
+                ref={back}
                 variant="ghost"
                 icon={ChevronLeft}
                 onClick={() => setChoice({ visit, onDetail: false })}

@@ -12,6 +12,7 @@ import {
   RefreshCw,
   ScanSearch,
   Search,
+  Sparkles,
   Sun,
   Trash2,
   Undo2,
@@ -21,7 +22,7 @@ import { tinykeys } from "tinykeys";
 import { undoLast } from "../components";
 import { newCapsule } from "../screens/capsules/drafts";
 import { openNew } from "../screens/editing/actions";
-import { openImport } from "../screens/import/flow";
+import { importExamples, openImport } from "../screens/import/flow";
 import { resync } from "../screens/library/actions";
 import { openTrash } from "../screens/library/view";
 import { checkUpdates, openAdoption, watchFolder } from "../screens/sources/actions";
@@ -44,6 +45,7 @@ export const places: Action[] = screens.map(({ id, label, icon }, index) => ({
 export const actions: Action[] = [
   { label: "Import…", icon: Download, run: openImport, shortcut: shortcuts.import },
   { label: "New capability…", icon: Plus, run: openNew, shortcut: shortcuts.create },
+  { label: "Import the examples", icon: Sparkles, run: () => importExamples() },
   { label: "Check for updates", icon: CircleArrowUp, run: () => checkUpdates() },
   { label: "Watch a folder…", icon: FolderPlus, run: watchFolder },
   { label: "Adopt from other tools…", icon: ScanSearch, run: openAdoption },

@@ -24,7 +24,7 @@ export function Importer() {
               ? `${count(step.refused.length, "capability was", "capabilities were")} refused`
               : "Nothing was imported"
           }
-          description={`${step.imported ? `${count(step.imported, "other")} came in. ` : ""}What is refused leaves nothing behind. Fix it and drop it again.`}
+          description={`${step.imported ? `${count(step.imported, "other")} came in. ` : ""}What is refused leaves nothing behind. Fix it and try again.`}
           footer={
             <Button variant="primary" data-autofocus onClick={closeImport}>
               Done

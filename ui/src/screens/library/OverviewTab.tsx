@@ -18,6 +18,7 @@ import {
 } from "../../components";
 import { Requests } from "../access/GrantRows";
 import { CapOverview } from "../cap/CapOverview";
+import { openEditor } from "../editing/actions";
 import { LuaOverview } from "../lua/LuaOverview";
 import { SourceCard } from "../sources/SourceCard";
 import { setEnabled } from "./actions";
@@ -111,11 +112,17 @@ function Notices({ capability }: { capability: Detail }) {
   return (
     <div className="stack">
       {problem !== null && (
-        <Callout tone="bad" title="This capability is broken">
+        <Callout
+          tone="bad"
+          title="This capability is broken"
+          action={
+            capability.origin !== "official" && <Button onClick={() => openEditor(capability)}>Fix…</Button>
+          }
+        >
           {serves_last_good
             ? "Agents keep getting its last good version, shown below, until the file is fixed."
             : "Agents do not get it until the file is fixed."}
-          <CodeBlock code={problem} />
+          <CodeBlock code={problem.replace(`${capability.path}/`, "")} />
         </Callout>
       )}
       {hidden_by && (

@@ -91,7 +91,7 @@ function CommandForm({ offered }: { offered: SlashCommand }) {
             <div id={listId} role="listbox" aria-label={autocomplete?.title}>
               <div className="command-suggestions faint small">{autocomplete?.title}</div>
               {suggestions.map((suggestion, index) => (
-                  // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- the field holds the focus and the keys
+                // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- the field holds the focus and the keys
                 <div
                   key={index}
                   id={listId + index}

@@ -29,7 +29,13 @@ export const ExchangeView = memo(({ exchange, isLast, isTraced, isWide, hasModel
       )}
       {steps.length > 0 && (end || !isWide) && (
         <div className="row try-footer">
-          <Button variant="ghost" icon={Route} title="Show the trace" aria-pressed={isTraced} onClick={inspect}>
+          <Button
+            variant="ghost"
+            icon={Route}
+            title="Show the trace"
+            aria-pressed={isTraced}
+            onClick={inspect}
+          >
             {summary(exchange)}
           </Button>
           {failedHooks > 0 && (
