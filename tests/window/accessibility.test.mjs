@@ -42,6 +42,8 @@ const chores = `---
 name: chores
 description: Does chores.
 ---
+## Purpose
+${"A line of a page that scrolls.\n\n".repeat(40)}
 ## Scripts
 ### sweep
 \`\`\`js

@@ -29,7 +29,8 @@ export function CodeBlock({ code, language, numbered, firstLine = 1 }: CodeProps
   );
   return (
     <div className={clsx("code", numbered && "code-numbered")}>
-      <pre>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must reach what scrolls */}
+      <pre tabIndex={numbered ? 0 : undefined}>
         {numbers && (
           <span className="code-numbers" aria-hidden>
             {numbers}

@@ -21,7 +21,7 @@ export function Tabs({ label, tabs, value, onChange }: TabsProps) {
           </Radix.Trigger>
         ))}
       </Radix.List>
-      <Radix.Content key={current.id} className="tab-panel" value={current.id}>
+      <Radix.Content key={current.id} className="tab-panel" tabIndex={-1} value={current.id}>
         {current.content}
       </Radix.Content>
     </Radix.Root>

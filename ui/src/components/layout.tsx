@@ -127,7 +127,8 @@ export function Pane({ title, count, hasMore, actions, toolbar, footer, children
 /** A scrolling column of sections. `wide` lifts its reading width, for diffs and tables. */
 export function Page({ wide, children }: { wide?: boolean; children: ReactNode }) {
   return (
-    <div className="page">
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must reach what scrolls
+    <div className="page" tabIndex={0}>
       <div className={wide ? "page-column page-wide" : "page-column"}>{children}</div>
     </div>
   );

@@ -47,13 +47,7 @@ function ScriptCard({ capability, script, startsOpen }: CardProps) {
 
   return (
     <Card>
-      <button
-        type="button"
-        className="row tool-heading"
-        aria-label={name}
-        aria-expanded={open}
-        onClick={() => setOpen(!open)}
-      >
+      <button type="button" className="row tool-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <span className="grow">
           <code>{name}</code>

@@ -39,13 +39,7 @@ function ToolCard({ path, tool, startsOpen }: { path: string; tool: OfferedTool;
   const [open, setOpen] = useState(startsOpen);
   return (
     <Card>
-      <button
-        type="button"
-        className="row tool-heading"
-        aria-label={tool.name}
-        aria-expanded={open}
-        onClick={() => setOpen(!open)}
-      >
+      <button type="button" className="row tool-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <span className="grow">
           <code>{tool.name}</code>
