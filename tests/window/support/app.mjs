@@ -100,7 +100,10 @@ export class App extends Home {
   }
 
   click(name) {
-    return this.#act(name, (control) => this.#send(`${control}/click`));
+    return this.#act(name, async (path, control) => {
+      if (await this.script(isSliding, control)) throw new Error("Its toast is still moving.");
+      await this.#send(`${path}/click`);
+    });
   }
 
   /** Replaces what a field holds. */
@@ -177,6 +180,12 @@ const keys = {
 
 const shows = (text, expected) =>
   expected instanceof RegExp ? expected.test(text) : text.includes(expected);
+
+// Runs in the page. A click on a toast that slides lands beside its button.
+function isSliding(control) {
+  const toast = control.closest(".toast");
+  return toast !== null && (toast.dataset.mounted !== "true" || toast.getAnimations().length > 0);
+}
 
 // Runs in the page. What an open dialog covers does not count.
 function findControl(name) {
