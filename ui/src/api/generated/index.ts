@@ -398,6 +398,13 @@ named: number, described: number, skill_tokens: number, tools: number,
  * For Capdeck's tools and instructions.
  */
 tool_tokens: number, };
+
+export type Correction = { 
+/**
+ * The fix that waits for the person.
+ */
+proposal: number | null, message: string, };
+
 export type Create = { kind: Kind, name: string, description?: string, 
 /**
  * For a skill: with a tool and its plugin.
@@ -407,12 +414,6 @@ with_tool?: boolean,
  * An installed capability to copy in place of the template.
  */
 from?: string, };
-
-export type Correction = { 
-/**
- * The fix that waits for the person.
- */
-proposal: number | null, message: string, };
 
 export type CustomAgent = { name: string, 
 /**
@@ -628,6 +629,7 @@ export type FileInfo = { path: string, size: number, executable: boolean, };
 export type FileStatus = "added" | "removed" | "changed";
 
 export type FixSkill = { name: string, dry_run?: boolean, };
+
 export type Folder = { path: string, 
 /**
  * How many capabilities it holds now.
@@ -676,7 +678,6 @@ data: string, };
 
 export type Import = { 
 /**
- * Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives.
  * Paths of `.md` and `.lua` files, folders, and `.zip` or `.skill` archives, or addresses of git repositories.
  */
 sources: Array<string>, 
@@ -1321,12 +1322,13 @@ export type SetSecret = { name: string,
  */
 key: string, value: string, };
 
-export type Sight = "linked" | "copied" | "shared" | "blocked" | "search" | "none";
 export type SetTag = { tag: string, names: Array<string>, 
 /**
  * False takes it off.
  */
 tagged: boolean, };
+
+export type Sight = "linked" | "copied" | "shared" | "blocked" | "search" | "none";
 
 export type SlashCommand = { 
 /**
