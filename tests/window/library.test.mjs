@@ -151,6 +151,9 @@ test("a long list draws few rows, and works by keyboard alone", async (t) => {
   await app.press("ArrowDown");
   await app.press("End");
   await app.sees("400", ".pane-title");
+  await app.press("End");
+  await app.type("Search", "test skill");
+  await app.sees(/\S/, "[aria-rowindex='1'][aria-selected=true]");
 
   await app.type("Search", "kingfisher");
   await app.sees("birds", "article h2");

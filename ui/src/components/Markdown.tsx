@@ -52,7 +52,12 @@ function toElement(node: Node): ReactNode {
   }
   if (!TAGS.has(tag)) return childrenOf(node);
   const href = (tag === "a" && node.getAttribute("href")) || undefined;
-  const props = { href, title: href, start: node.getAttribute("start") ?? undefined };
+  const props = {
+    href,
+    title: href,
+    start: node.getAttribute("start") ?? undefined,
+    tabIndex: tag === "table" ? 0 : undefined,
+  };
   return createElement(tag, props, ...Array.from(node.childNodes, toElement));
 }
 

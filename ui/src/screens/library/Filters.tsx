@@ -4,10 +4,18 @@ import { ListFilter, Tag } from "lucide-react";
 import { useMemo } from "react";
 import { type Summary, useCommand } from "../../api";
 import { Menu, type MenuItem, SearchInput, Segmented } from "../../components";
+import { useNavigation } from "../../frame/navigation";
 import { kinds } from "./looks";
 import { states, useLibraryView } from "./view";
 
 const set = useLibraryView.setState;
+
+/** A new search starts at its best match. Clearing one stays on what was found. */
+function search(query: string) {
+  set({ query });
+  if (query.trim())
+    useNavigation.setState(({ selected }) => ({ selected: { ...selected, library: undefined } }));
+}
 
 export function Filters({ capabilities }: { capabilities: Summary[] | undefined }) {
   const { query, state, kind, origin, withTools, tag } = useLibraryView();
@@ -32,11 +40,7 @@ export function Filters({ capabilities }: { capabilities: Summary[] | undefined 
   return (
     <>
       <div className="row">
-        <SearchInput
-          value={query}
-          onChange={(text) => set({ query: text })}
-          placeholder="Search names, tools and text"
-        />
+        <SearchInput value={query} onChange={search} placeholder="Search names, tools and text" />
         <Menu
           label="Filter"
           icon={ListFilter}

@@ -134,6 +134,7 @@ function Capabilities() {
         {() =>
           shown?.length ? (
             <VirtualList
+              key={query}
               label="Capabilities"
               items={shown}
               keyOf={pathOf}
