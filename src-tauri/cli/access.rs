@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use capdeck_core::access::{AccessOverview, Allow, Grant, RemoveSecret, Revoke, SetSecret};
-use capdeck_core::commands::{Named, Nothing};
+use capdeck_core::commands::Named;
 use capdeck_core::{Error, Result, Session};
 use clap::{Args, Subcommand};
 
-use crate::output::{BAD, BOLD, DIM, GOOD, Output, Text, WARN, to_stderr};
+use crate::output::{BOLD, DIM, Output, Text, WARN, to_stderr};
 use crate::terminal;
 
 #[derive(Subcommand)]
@@ -31,8 +31,6 @@ pub enum Command {
     /// Give a capability secrets, as environment variables
     #[command(subcommand)]
     Secret(SecretCommand),
-    /// Say what this system's sandbox enforces
-    Doctor,
 }
 
 #[derive(Args)]
@@ -111,7 +109,6 @@ impl Command {
             Self::Secret(SecretCommand::Remove { name, key }) => {
                 session.remove_secret(RemoveSecret { name, key })?
             }
-            Self::Doctor => return doctor(session, output),
         };
         output.print(&access, overview)
     }
@@ -132,15 +129,6 @@ pub fn read_secret(key: &str) -> Result<String> {
         return Ok(rpassword::prompt_password(format!("{key}: "))?);
     }
     Ok(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']).into())
-}
-
-fn doctor(session: &Session, output: Output) -> Result<ExitCode> {
-    let sandbox = session.enforcement(Nothing {})?;
-    output.report(&serde_json::json!({ "sandbox": sandbox }), sandbox.confined, |_, text| {
-        text.styled_line(if sandbox.confined { GOOD } else { BAD }, &sandbox.summary);
-        sandbox.layers.iter().for_each(|layer| text.line(format_args!("  {layer}")));
-        sandbox.caveats.iter().for_each(|caveat| text.styled_line(WARN, format_args!("  {caveat}")));
-    })
 }
 
 pub fn overview(access: &AccessOverview, text: &mut Text) {

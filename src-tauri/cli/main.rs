@@ -15,6 +15,7 @@ mod proposal;
 mod run;
 mod sources;
 mod terminal;
+mod upkeep;
 
 use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
@@ -73,6 +74,8 @@ enum Command {
     Scheduler,
     /// Try a message: its skills, hooks and tool calls, with your model
     Chat(chat::Command),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
     /// Serve the library to an agent, on standard input and output
     Mcp {
         /// List only these groups: search (always), skills, library, caps, capsules, lua
@@ -104,6 +107,9 @@ fn main() -> ExitCode {
     let output = Output { json: cli.json };
     let status = match cli.command {
         None => open_window(),
+        Some(Command::Upkeep(upkeep::Command::Backup { file, restore: true, .. })) => {
+            upkeep::restore(&file, output)
+        }
         Some(command) => Home::from_env().and_then(Deck::open).and_then(|deck| {
             let session = terminal::attach(deck.session(Caller::Terminal, std::env::current_dir().ok()));
             let status = dispatch(command, &session, output);
@@ -130,6 +136,7 @@ fn dispatch(command: Command, session: &Session, output: Output) -> Result<ExitC
         Command::Proposal(command) => command.run(session, output),
         Command::Capsule(command) => command.run(session, output),
         Command::Agent(command) => command.run(session, output),
+        Command::Upkeep(command) => command.run(session, output),
         Command::Mcp { tools } => capdeck_mcp::serve(&session.deck, &tools).map(|()| ExitCode::SUCCESS),
         Command::Job(command) => command.run(session, output),
         Command::Scheduler => job::scheduler(session, output),

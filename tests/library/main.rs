@@ -6,4 +6,5 @@ mod support;
 mod history;
 mod listing;
 mod trash;
+mod upkeep;
 mod watching;

@@ -21,6 +21,8 @@ const SUBJECTS: &[&[Command]] = &[
     crate::proposals::COMMANDS,
     crate::schedule::COMMANDS,
     crate::ask::COMMANDS,
+    crate::backup::COMMANDS,
+    crate::doctor::COMMANDS,
     crate::caps::COMMANDS,
     crate::model::COMMANDS,
     crate::activity::COMMANDS,

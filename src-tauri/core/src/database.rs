@@ -10,6 +10,8 @@ use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehav
 use crate::home::Home;
 use crate::{Error, Result, files};
 
+pub const WAY_BACK: &str = "Fix: move the home aside and run `capdeck backup --restore FILE`. Without a backup, move only capdeck.db aside: your capabilities and their data stay, but capsules, history, grants and jobs are in that file.";
+
 pub struct Layout {
     /// Relative to the home.
     pub file: &'static str,
@@ -49,8 +51,16 @@ impl Database {
                 *slot = Some((self.connect()?, files::inode(&self.path)));
             }
         }
-        let slot = open.borrow();
-        work(&slot.as_ref().expect("opened above").0)
+        let result = work(&open.borrow().as_ref().expect("opened above").0);
+        // Damage can lie in any page, so it may show only now. The next use starts afresh.
+        if !self.layout.durable
+            && result.as_ref().is_err_and(|error| error.code == Error::DAMAGED)
+            && let Ok(mut slot) = open.try_borrow_mut()
+        {
+            *slot = None;
+            self.delete();
+        }
+        result
     }
 
     /// One immediate transaction, rolled back on error. A nested call joins the outer one.
@@ -102,16 +112,18 @@ impl Database {
             Ok(older) if self.layout.durable => older,
             Err(error) if self.layout.durable || !is_damage(&error) => {
                 return Err(Error::internal(format_args!(
-                    "Cannot open {}: {error}. It was left untouched; if it is damaged, put back a copy of it.",
-                    self.path.display()
+                    "Cannot open {}: {error}. It was left untouched.\n{}",
+                    self.path.display(),
+                    if is_damage(&error) {
+                        WAY_BACK
+                    } else {
+                        "Fix: check the free space and the folder's owner."
+                    }
                 )));
             }
             unusable => {
                 drop(unusable);
-                for suffix in ["", "-wal", "-shm"] {
-                    let _ =
-                        fs_err::remove_file(self.home.path().join(format!("{}{suffix}", self.layout.file)));
-                }
+                self.delete();
                 self.open_as_is()?
             }
         };
@@ -121,6 +133,12 @@ impl Database {
             db.execute_batch(&format!("BEGIN IMMEDIATE; {steps}\nPRAGMA user_version = {latest}; COMMIT"))?;
         }
         Ok(db)
+    }
+
+    fn delete(&self) {
+        for suffix in ["", "-wal", "-shm"] {
+            let _ = fs_err::remove_file(self.home.path().join(format!("{}{suffix}", self.layout.file)));
+        }
     }
 
     fn open_as_is(&self) -> rusqlite::Result<(Connection, usize)> {
@@ -139,7 +157,7 @@ impl Database {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Generation(Option<u64>, i64, u64);
 
-fn is_damage(error: &rusqlite::Error) -> bool {
+pub fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 

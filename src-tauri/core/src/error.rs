@@ -29,6 +29,7 @@ impl Error {
     /// What was looked at is no longer what is there.
     pub const STALE: &str = "STALE";
     pub const CANCELLED: &str = "CANCELLED";
+    pub const DAMAGED: &str = "DAMAGED";
     pub const INTERNAL: &str = "INTERNAL";
 
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
@@ -86,6 +87,12 @@ impl From<walkdir::Error> for Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
+        if crate::database::is_damage(&error) {
+            return Self::new(
+                Self::DAMAGED,
+                format!("A database is damaged: {error}. `capdeck doctor` says how to mend it."),
+            );
+        }
         Self::internal(format_args!("Database error: {error}"))
     }
 }

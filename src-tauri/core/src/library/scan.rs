@@ -36,7 +36,9 @@ pub fn trust_watcher(deck: &Deck) {
 }
 
 pub fn everything(deck: &Deck) -> Result<()> {
-    these_roots(deck, roots::all(deck)?)?;
+    let compare = || these_roots(deck, roots::all(deck)?);
+    // A damaged index has just been deleted, so a second try starts afresh.
+    compare().or_else(|error| if error.code == crate::Error::DAMAGED { compare() } else { Err(error) })?;
     deck.library.index.read(index::mark_complete)
 }
 

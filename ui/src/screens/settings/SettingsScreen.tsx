@@ -9,6 +9,7 @@ import { SelfImprovement } from "../lua/SelfImprovement";
 import { ModelSection } from "../model/ModelSection";
 import { ReviewSection } from "../proposals/ReviewSection";
 import { FoldersSection } from "../sources/Folders";
+import { BackupSection } from "./BackupSection";
 
 export function SettingsScreen() {
   return (
@@ -20,6 +21,7 @@ export function SettingsScreen() {
         <ModelSection />
         <TrustedProjects />
         <SelfImprovement />
+        <BackupSection />
         <Sandbox />
       </Page>
     </Pane>
