@@ -60,3 +60,30 @@ fn listing_again_adds_no_version() {
     scratch.output("same", json!({}));
     assert_eq!(causes(&scratch, "same"), ["import"]);
 }
+
+#[test]
+fn an_imported_version_comes_back_whole_though_it_never_ran() {
+    let scratch = Scratch::new();
+    let folder = scratch.plugin("fresh", "", "return 1;");
+    scratch.write(folder.join("plugin/index.mjs"), plugin_code("return 2;"));
+    scratch.ok(&["restore", "fresh", "--version", "1"]);
+    assert_eq!(scratch.output("fresh", json!({})), "1");
+}
+
+#[test]
+fn a_folder_deleted_by_hand_can_be_restored() {
+    let scratch = Scratch::new();
+    std::fs::remove_dir_all(scratch.plugin("lost", "", "return 1;")).unwrap();
+    assert_eq!(causes(&scratch, "lost"), ["remove", "import"]);
+    scratch.ok(&["restore", "lost"]);
+    assert_eq!(scratch.output("lost", json!({})), "1");
+}
+
+#[test]
+fn a_new_name_does_not_switch_a_skill_on() {
+    let scratch = Scratch::new();
+    let file = scratch.write(scratch.deck.join("cerebellum/a/SKILL.md"), skill_text("before", ""));
+    scratch.ok(&["disable", "before"]);
+    scratch.write(file, skill_text("after", ""));
+    assert_eq!(scratch.listed("after").unwrap()["enabled"], false);
+}

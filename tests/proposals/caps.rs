@@ -112,3 +112,15 @@ fn an_agents_accept_is_only_a_question() {
     assert_holds(&attended.finish_call(call).unwrap(), "cap_proposed_accepted");
     assert_holds(&client.call("cap_proposal_decide", accept).unwrap_err(), "already in state");
 }
+
+#[test]
+fn a_scripts_timeout_and_hosts_are_saved() {
+    let scratch = Scratch::new();
+    let script = json!({"name": "ping", "body": "() => 1", "timeout": 90, "allowed_hosts": ["a.example", "b.example"]});
+    let call = json!({"name": "ping", "description": "Pings.", "scripts": [script]}).to_string();
+    let saved = scratch.mcp().call_json("capability_call", json!({"tool": "save_cap", "arguments": call}));
+    assert_holds(
+        text(&scratch.ok(&["proposal", "file", &id_of(&saved), "CAP.md"])),
+        "timeout: 90\nallowed_hosts: a.example, b.example\n",
+    );
+}

@@ -88,3 +88,12 @@ fn the_official_shell_and_files_work_in_a_granted_project() {
     assert_holds(&scratch.output("shell_exec", json!({"command": "cat a.txt"})), "hi");
     assert_holds(&scratch.error("shell_exec", json!({"command": "git push --force"})), "pattern");
 }
+
+#[test]
+fn the_person_runs_a_handler_by_name_and_its_background_process_is_not_waited_for() {
+    let scratch = Scratch::new();
+    let cap = "---\nname: chores\ndescription: Chores.\n---\n## Scripts\n### sweep\nkind: handler\n```bash\nsleep 600 &\necho swept\n```\n";
+    scratch.write(scratch.deck.join("caps/chores/CAP.md"), cap);
+    assert_eq!(scratch.output("sweep", json!({})).trim(), "swept");
+    assert!(scratch.mcp().call("sweep", json!({})).is_err());
+}

@@ -58,3 +58,30 @@ fn an_env_file_is_masked_and_closed_to_agents() {
         }
     }
 }
+
+const BOT: &str = "---\nname: bot\ndescription: A bot.\n---\n## Scripts\n### settings\n```js\n() => store({ action: 'query', table: 'config' })\n```\n### pin\n```js\n() => ({ n: 1234 })\n```\n### next_pin\n```js\nasync () => (await pin({})).n + 1\n```\n";
+
+#[test]
+fn a_caps_token_is_hidden_from_agents_and_survives_their_write_back() {
+    let scratch = Scratch::new();
+    scratch.write(scratch.deck.join("caps/bot/CAP.md"), BOT);
+    let columns = json!([{"name": "key", "type": "TEXT"}, {"name": "value", "type": "TEXT"}]);
+    let request = |action: &str, data| json!({"capability": "bot", "table": "config", "action": action, "columns": columns, "data": data});
+    let mut client = scratch.mcp();
+    client.call_json("cap_store", request("create_table", json!(null)));
+    client.call_json("cap_store", request("upsert", json!({"key": "bot_token", "value": "abc-123-xyz"})));
+
+    let seen = client.call("execute_cap", json!({"name": "bot", "fn": "settings"})).unwrap();
+    assert!(seen.contains("bot_token") && !seen.contains("abc-123-xyz"), "{seen}");
+    assert!(client.call("cap_store", request("upsert", json!({"id": 1, "value": "[secret]"}))).is_err());
+    assert_holds(&scratch.output("settings", json!({})), "abc-123-xyz");
+}
+
+#[test]
+fn masking_keeps_json_whole_and_leaves_a_siblings_result_alone() {
+    let scratch = Scratch::new();
+    scratch.write(scratch.deck.join("caps/bot/CAP.md"), BOT);
+    scratch.call_with_input(&["secret", "set", "bot", "PIN"], b"1234");
+    assert_eq!(scratch.output("pin", json!({})), r#"{"n":"[secret]"}"#);
+    assert_eq!(scratch.output("next_pin", json!({})), "1235");
+}

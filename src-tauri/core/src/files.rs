@@ -120,6 +120,11 @@ impl Stamp {
         );
     }
 
+    /// Unix seconds.
+    pub fn newest(&self) -> i64 {
+        (self.newest / 1_000_000_000) as i64
+    }
+
     /// `None` when the files are too fresh for their times to prove anything.
     pub fn finish(self) -> Option<i64> {
         let age = jiff::Timestamp::now().as_nanosecond() - self.newest;

@@ -68,6 +68,8 @@ pub struct Session {
     pub(crate) unattended: bool,
     /// How many runs enclose this call.
     pub(crate) depth: u8,
+    /// The capability of the innermost of them.
+    pub(crate) within: Option<crate::library::Id>,
     pub(crate) hooks: crate::hooks::Context,
     project: Option<PathBuf>,
     progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -101,6 +103,7 @@ impl Session {
             agrees: false,
             unattended: false,
             depth: 0,
+            within: None,
             hooks: Default::default(),
             project: None,
             progress: Arc::new(|_| {}),

@@ -53,6 +53,14 @@ impl Mask {
         masked + &text[done..]
     }
 
+    /// Like [`Self::text`], but JSON stays JSON.
+    pub fn result(&self, text: &str) -> String {
+        let masked = self.text(text);
+        let is_spoilt = masked != text && serde_json::from_str::<serde::de::IgnoredAny>(&masked).is_err();
+        let json = is_spoilt.then(|| serde_json::from_str::<Value>(text).ok()).flatten();
+        json.map_or(masked, |json| self.text(&self.value(&json).to_string()))
+    }
+
     pub fn value(&self, value: &Value) -> Value {
         match value {
             _ if self.finder.is_none() => value.clone(),
@@ -72,7 +80,14 @@ pub fn env_file_secrets(path: &str, content: &[u8]) -> Vec<String> {
     let is_template = [".example", ".sample", ".template"].iter().any(|ending| path.ends_with(ending));
     let text = capdeck_formats::text::decode(content).unwrap_or_default();
     let values = dotenvy::from_read_iter(text.as_bytes()).flatten().map(|(_, value)| value);
-    values.filter(|value| !is_template && value.len() >= SHORTEST_FILE_SECRET).collect()
+    // Readers differ on `$`, spaces and lone quotes, so each value also counts as it is written.
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let written = lines.filter_map(|line| line.split_once('=')).flat_map(|(_, value)| {
+        let uncommented = value.split(" #").next().unwrap_or(value);
+        [value, uncommented].map(|value| value.trim().trim_matches(['"', '\'', '`']).to_owned())
+    });
+    let values: BTreeSet<String> = values.chain(written).collect();
+    values.into_iter().filter(|value| !is_template && value.len() >= SHORTEST_FILE_SECRET).collect()
 }
 
 #[cfg(test)]
@@ -92,6 +107,11 @@ mod tests {
     fn settings_in_an_env_file_are_not_secrets() {
         let content = b"\xEF\xBB\xBFTOKEN=\"long-enough\"\r\nDEBUG=true\r\n";
         assert_eq!(env_file_secrets(".env", content), ["long-enough"]);
+        let found =
+            env_file_secrets(".env", b"A=p4ss$word-1\nB=two plain words\nC=it's-a-secret\nD=comes-after\n");
+        for secret in ["p4ss$word-1", "two plain words", "it's-a-secret", "comes-after"] {
+            assert!(found.iter().any(|one| one == secret), "{secret}");
+        }
         assert!(env_file_secrets(".env.example", content).is_empty());
     }
 }

@@ -7,17 +7,18 @@ use capdeck_formats::cap::{self, Sandbox, ScriptKind, ScriptRuntime};
 use capdeck_formats::{Problem, frontmatter};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::library::Kind;
 use crate::library::roots::{self, Root};
 use crate::proposals::Proposal;
 use crate::proposals::drafts::{self, WorkingCopy};
+use crate::store::structured;
 use crate::tools::{BuiltIn, Hint, json, schema};
 use crate::{Error, Result, Session, versions};
 
 const FILE: &str = "CAP.md";
+const SCHEMA: &str = r#"{"type": "object"}"#;
 
 pub const TOOLS: &[BuiltIn] = &[BuiltIn {
     name: "save_cap",
@@ -32,7 +33,7 @@ struct SaveCap {
     /// Lower-case letters, digits and underscores
     name: String,
     description: Option<String>,
-    /// JSON array of {name, body, kind?: tool|handler, runtime?: repl|bash, schema?, sandbox?}
+    /// JSON array of {name, body, kind?: tool|handler, runtime?: repl|bash, schema?, sandbox?, timeout?, allowed_hosts?}
     #[schemars(with = "Option<String>")]
     scripts: Option<Value>,
     /// Comma-separated
@@ -59,6 +60,8 @@ struct SaveCap {
 
 #[derive(Deserialize)]
 struct Script {
+    timeout: Option<u32>,
+    allowed_hosts: Option<Value>,
     name: String,
     body: String,
     kind: Option<ScriptKind>,
@@ -67,25 +70,36 @@ struct Script {
     sandbox: Option<Value>,
 }
 
-/// A structured parameter, given as a value or as JSON text. Blank means absent.
-fn structured<T: DeserializeOwned>(name: &str, value: Option<Value>) -> Result<Option<T>> {
-    let parsed = match value {
-        None | Some(Value::Null) => return Ok(None),
-        Some(Value::String(text)) if text.trim().is_empty() => return Ok(None),
-        Some(Value::String(text)) => serde_json::from_str(&text),
-        Some(value) => serde_json::from_value(value),
-    };
-    parsed.map_err(|error| Error::invalid(format!("`{name}` is not valid: {error}.")))
+/// A list, given as one or with commas.
+fn words(list: Value) -> Vec<String> {
+    let text = list.as_str().unwrap_or_default().to_owned();
+    let split = || text.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect();
+    structured("", &Some(list), "").ok().flatten().unwrap_or_else(split)
 }
 
 /// The scripts, and whether they replace all others.
 fn scripts(args: &mut SaveCap) -> Result<(Vec<ScriptEdit>, bool)> {
     let mut edits = Vec::new();
-    for script in structured::<Vec<Script>>("scripts", args.scripts.take())?.unwrap_or_default() {
-        let Script { name, body, kind, runtime, schema, sandbox } = script;
-        let sandbox: Option<Sandbox> =
-            structured("sandbox", sandbox.filter(|word| word != "").map(|word| word.to_string().into()))?;
-        edits.push(ScriptEdit { name, body, kind, runtime, schema: structured("schema", schema)?, sandbox });
+    for script in
+        structured::<Vec<Script>>("scripts", &args.scripts, r#"[{"name": "greet", "body": "() => 1"}]"#)?
+            .unwrap_or_default()
+    {
+        let Script { name, body, kind, runtime, schema, sandbox, timeout, allowed_hosts } = script;
+        let sandbox: Option<Sandbox> = structured(
+            "sandbox",
+            &sandbox.filter(|word| word != "").map(|word| word.to_string().into()),
+            "strict",
+        )?;
+        edits.push(ScriptEdit {
+            name,
+            body,
+            kind,
+            runtime,
+            schema: structured("schema", &schema, SCHEMA)?,
+            sandbox,
+            timeout,
+            allowed_hosts: allowed_hosts.map(words),
+        });
     }
     let is_legacy = edits.is_empty();
     if is_legacy {
@@ -104,14 +118,14 @@ fn scripts(args: &mut SaveCap) -> Result<(Vec<ScriptEdit>, bool)> {
             };
             let takes_any = (kind == ScriptKind::Tool && runtime == ScriptRuntime::Bash)
                 .then(|| json!({ "type": "object" }));
-            let schema = structured("schema", args.schema.take())?.or(takes_any);
+            let schema = structured("schema", &args.schema.take(), SCHEMA)?.or(takes_any);
             edits.push(ScriptEdit {
                 name,
                 body,
                 kind: Some(kind),
                 runtime: Some(runtime),
                 schema,
-                sandbox: None,
+                ..ScriptEdit::default()
             });
         }
     }
@@ -169,22 +183,14 @@ fn save(session: &Session, mut args: SaveCap) -> Result<Value> {
     if !is_new {
         text = edit::put_scripts(&text, &scripts, replaces_all).map_err(refuse)?;
     }
-    let tags = args.tags.map(|tags| {
-        structured::<Vec<String>>("tags", Some(tags.clone())).ok().flatten().unwrap_or_else(|| {
-            tags.as_str()
-                .unwrap_or_default()
-                .split(',')
-                .map(str::trim)
-                .filter(|tag| !tag.is_empty())
-                .map(String::from)
-                .collect()
-        })
-    });
+    let tags = args.tags.map(words);
     let fields = json!({ "description": description, "tags": tags, "tested": args.tested, "test_date": args.test_date, "auto_active": args.auto_active });
     for (key, value) in fields.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
         text = frontmatter::set(&text, key, value).map_err(refuse)?;
     }
-    for (name, action) in structured::<BTreeMap<String, String>>("actions", args.actions)?.unwrap_or_default()
+    for (name, action) in
+        structured::<BTreeMap<String, String>>("actions", &args.actions, r#"{"setup": "…"}"#)?
+            .unwrap_or_default()
     {
         text = edit::put_action(&text, &name, &action).map_err(refuse)?;
     }

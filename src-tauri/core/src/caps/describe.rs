@@ -136,7 +136,7 @@ fn record(deck: &Deck, installed: &Installed) -> Result<Value> {
         "cap_actions": cap.actions,
     });
     Ok(without_empty(json!({
-        "id": entry.arrival,
+        "id": entry.draft.as_ref().map_or(entry.arrival, |draft| draft.proposal),
         "source": if project.is_some() { "project" } else { &entry.spot.root },
         "project": project.map(|path| path.to_string_lossy().into_owned()),
         "meta": without_empty(meta),

@@ -98,6 +98,15 @@ fn all(session: &Session) -> Result<Vec<Listed>> {
     Ok(found)
 }
 
+/// The one enabled cap that has a script of this name.
+pub(crate) fn handler_named(session: &Session, script: &str) -> Option<Entry> {
+    let has_it = |entry: &Entry| {
+        Installed::of(&session.deck, entry.clone()).is_ok_and(|one| one.cap().script(script).is_some())
+    };
+    let mut caps = all(session).ok()?.into_iter().filter(Listed::serves).map(|one| one.entry).filter(has_it);
+    caps.next().filter(|_| caps.next().is_none())
+}
+
 /// By name or path.
 fn find(session: &Session, name: &str) -> Result<Option<Listed>> {
     let is_qualified = name.starts_with('/') || name.starts_with("cap:");

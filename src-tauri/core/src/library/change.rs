@@ -9,15 +9,19 @@ use parking_lot::Mutex;
 
 use super::intent::{self, Effect, Move, Step};
 use super::load::{self, Reading};
-use super::{Entry, Spot, scan, trash};
+use super::{Entry, Id, Spot, scan, trash};
 use crate::home::{Home, Lock};
-use crate::versions::history::{Cause, Content};
+use crate::versions::history::{self, Cause, Content};
 use crate::versions::{self, Survey, Tree};
 use crate::{Deck, Result, files};
 
 pub(crate) const LOCK: &str = "change";
 /// A stage on another volume has to sit in a watched folder; scans pass over it.
 pub(super) const STAGE_PREFIX: &str = ".capdeck-stage";
+
+/// Past either of these, an import stores only each defining file, to stay fast.
+const MOST_STORED_WHOLE: usize = 50;
+const MOST_BYTES_STORED_WHOLE: u64 = 8 << 20;
 
 /// Holds the library still for other changes. Whatever is staged and not committed is deleted with it.
 pub struct Change<'a> {
@@ -120,6 +124,7 @@ impl<'a> Change<'a> {
                 }
             }
         }
+        let wholes = self.store_whole_if_cheap(&new)?;
         self.flush()?;
         let _lock = deck.home.lock(scan::LOCK)?;
         intent::carry_out(deck, steps)?;
@@ -138,7 +143,27 @@ impl<'a> Change<'a> {
             parsed: Ok((placement.source, placement.definition)),
             spot,
         };
-        scan::absorb(deck, new.into_iter().map(reading).collect(), &[], Some(cause))
+        scan::absorb(deck, new.into_iter().map(reading).collect(), &[], Some(cause))?;
+        deck.records.write(|db| {
+            wholes.iter().try_for_each(|(id, spot, content)| history::observe(db, id, spot, content))
+        })
+    }
+
+    fn store_whole_if_cheap(&self, new: &[(Spot, Placement)]) -> Result<Vec<(Id, Spot, Content)>> {
+        let (mut wholes, mut room) = (Vec::new(), MOST_BYTES_STORED_WHOLE);
+        self.deck.records.write(|db| {
+            for (spot, placement) in new.iter().filter(|_| new.len() <= MOST_STORED_WHOLE) {
+                let survey = Survey::of(&placement.staged)?;
+                let Some(left) = room.checked_sub(survey.files.iter().map(|(_, _, size)| size).sum()) else {
+                    continue;
+                };
+                room = left;
+                let tree = Some(survey.store(db)?.save(db)?);
+                let content = Content { definition: versions::put(db, &placement.source)?, tree };
+                wholes.push((spot.id(&placement.definition.name), spot.clone(), content));
+            }
+            Ok(wholes)
+        })
     }
 
     /// Puts a stored version in place. `effect` is recorded if and only if that happens.

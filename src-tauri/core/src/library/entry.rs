@@ -4,7 +4,7 @@ use capdeck_formats::Definition;
 use rusqlite::Connection;
 
 use super::{Id, Spot, roots};
-use crate::versions::history::{self, Content};
+use crate::versions::history::{self, Cause, Content};
 use crate::versions::{self, Hash, Survey};
 use crate::{Deck, Error, Result};
 
@@ -90,6 +90,13 @@ impl Entry {
         let tree =
             if is_plain || self.problem.is_some() { tree } else { tree.with_definition(file, &definition) };
         let content = Content { definition, tree: Some(tree.save(db)?) };
+        // Files that changed after a large import must not pass for the imported ones.
+        let is_older_import = |last: history::Version| {
+            last.cause == Cause::Import && last.content.tree.is_none() && last.at < survey.changed_at
+        };
+        if history::latest(db, &self.id)?.is_some_and(is_older_import) {
+            history::add(db, &self.id, &self.spot, &content, Cause::Edit)?;
+        }
         history::observe(db, &self.id, &self.spot, &content)?;
         Ok(content)
     }

@@ -42,6 +42,7 @@ impl Subject {
                     kind.is_none_or(|kind| kind == item.spot.kind)
                         && slug::name_key(&item.shown.name) == slug::name_key(bare)
                 };
+                trash::gather(&session.deck, bare)?;
                 trash::items(&session.deck)?.into_iter().find(is_named).map(Self::Trashed).ok_or(error)
             }
             found => Ok(Self::Installed(found?.entry)),
@@ -119,7 +120,16 @@ pub fn restore(session: &Session, args: Restore) -> Result<Summary> {
         let versions = history::of(db, &entry.id)?;
         let now = whole(db, &current, kind, None)?;
         let tree = match args.version {
-            Some(number) => whole(db, &numbered(&versions, &args.name, number)?, kind, Some(&current))?,
+            Some(number) => {
+                let wanted = numbered(&versions, &args.name, number)?;
+                if wanted.tree.is_none() && wanted.definition == current.definition {
+                    return Err(Error::not_found(format!(
+                        "Of version {number} only {} was stored, and that has not changed. For its other files, import it again with --replace.",
+                        kind.defining_file()
+                    )));
+                }
+                whole(db, &wanted, kind, Some(&current))?
+            }
             None => {
                 let mut trees =
                     versions.iter().map(|version| whole(db, &version.content, kind, Some(&current)));

@@ -159,8 +159,15 @@ fn record(
         },
     };
     let id = spot.id(&definition.name);
-    let duplicate = cause.is_none()
-        && history::latest(db, &id)?.is_some_and(|last| last.spot != spot && still_holds(deck, &last));
+    let mut duplicate = false;
+    if cause.is_none() {
+        match history::latest(db, &id)? {
+            Some(last) => duplicate = last.spot != spot && still_holds(deck, &last),
+            // A new name in the same folder must not switch on what was off.
+            None => history::last_good(db, &spot)?
+                .map_or(Ok(()), |before| super::switches::keep_off(db, &before.id, &id))?,
+        }
+    }
     if let (Some(hash), None, false) = (&hash, &problem, duplicate) {
         let content = Content { definition: hash.clone(), tree: None };
         match cause {

@@ -106,3 +106,8 @@ fn ask_if_needed(session: &Session, one: &Listed, enabled: bool) -> Result<bool>
     ask::require(session, question, &format!("{} was not {verb}d. {need}", entry.name), &command)
         .map(|_| true)
 }
+
+pub fn keep_off(db: &rusqlite::Connection, old: &Id, new: &Id) -> Result<()> {
+    let sql = "INSERT OR IGNORE INTO switches SELECT ?, enabled, by_person FROM switches WHERE capability = ? AND NOT enabled";
+    db.run(sql, (new, old)).map(drop)
+}

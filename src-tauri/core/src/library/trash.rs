@@ -143,6 +143,18 @@ pub(super) fn leftovers(change: &Change<'_>, spot: &Spot, name: &str) -> Result<
     }))
 }
 
+/// Gives a capability whose folder was deleted from the library by hand its place in the trash.
+pub(super) fn gather(deck: &Deck, name: &str) -> Result<()> {
+    let change = Change::begin(deck)?;
+    let mut steps = Vec::new();
+    for spot in Kind::ALL.iter().map(|kind| super::roots::Root::library(*kind).spot_for(name)) {
+        if deck.library.index.read(|db| index::select(db, "id = ?", [spot.id(name)]))?.is_empty() {
+            steps.extend(leftovers(&change, &spot, name)?);
+        }
+    }
+    change.carry_out(steps)
+}
+
 pub(super) fn record_removal(db: &Connection, item: &Item) -> Result<()> {
     if let Some(content) = &item.content {
         history::add(db, &item.capability(), &item.spot, content, Cause::Remove)?;

@@ -162,7 +162,8 @@ pub(crate) fn resolve(session: &Session, name: &str, capability: Option<&str>) -
     }
     library::scan_everything(&session.deck)?;
     let catalog = current(session)?;
-    catalog.find(name).ok_or_else(|| {
+    let handler = || crate::caps::handler_named(session, name).filter(|_| session.caller.is_person());
+    catalog.find(name).or_else(|| Some((handler()?, name.into()))).ok_or_else(|| {
         match catalog.disabled.iter().find(|entry| entry.tools.iter().any(|tool| tool == name)) {
             Some(entry) => disabled(session, entry),
             None => {

@@ -117,7 +117,10 @@ fn perform(session: &Session, entry: Entry, tool: &str, args: &Value) -> (Outcom
     if draft.is_none() {
         session.deck.activity.count_use(&entry.id);
     }
-    let host = Code::of(&session.deck, entry).and_then(|code| CallHost::new(session.clone().deeper(), code));
+    let is_sibling = session.within.as_ref() == Some(&entry.id);
+    let mut inner = session.clone().deeper();
+    inner.within = Some(entry.id.clone());
+    let host = Code::of(&session.deck, entry).and_then(|code| CallHost::new(inner, code));
     let attempt = host.clone().and_then(|host| attempt(&host, tool, args));
     let (mask, private_mask, mut report) = match &host {
         Ok(host) => (host.mask.clone(), host.private_mask(), host.report()),
@@ -130,7 +133,11 @@ fn perform(session: &Session, entry: Entry, tool: &str, args: &Value) -> (Outcom
         failure(error.message)
     });
     hints::explain(&mut outcome, &report.denials);
-    outcome.output = mask.text(&outcome.output);
+    // What an agent gets goes into a model's prompt, while a sibling's result stays inside its capability.
+    if !is_sibling {
+        outcome.output =
+            if session.caller.is_person() { &mask } else { &private_mask }.result(&outcome.output);
+    }
     outcome.message = outcome.message.map(|message| private_mask.text(&message));
     outcome.error = outcome.error.map(|error| private_mask.text(&error));
 

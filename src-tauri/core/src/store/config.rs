@@ -69,7 +69,10 @@ impl Store {
 fn mask(value: &mut Value, secrets: &[String]) -> usize {
     match value {
         Value::Array(items) => items.iter_mut().map(|item| mask(item, secrets)).sum(),
-        Value::Object(fields) => fields.values_mut().map(|field| mask(field, secrets)).sum(),
+        // A row's id is never the secret, even where the two are equal.
+        Value::Object(fields) => {
+            fields.iter_mut().filter(|(name, _)| *name != "id").map(|(_, field)| mask(field, secrets)).sum()
+        }
         Value::Null | Value::Bool(_) => 0,
         Value::String(_) | Value::Number(_) => {
             let mut text = value.as_str().map_or_else(|| value.to_string(), String::from);

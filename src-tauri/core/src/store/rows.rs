@@ -156,6 +156,9 @@ impl Store {
 /// A row's columns, quoted, and its values.
 fn cells(table: &Table, row: &Row) -> Result<(Vec<String>, Vec<types::Value>)> {
     let cell = |(name, value): (&String, &Value)| match values::to_sql(value) {
+        types::Value::Text(text) if text == super::config::MASK => Err(Error::invalid(format!(
+            "cell \"{name}\" is {text}, which only stands for a hidden value; leave the column out to keep it"
+        ))),
         types::Value::Text(text) if text.len() > MAX_CELL_BYTES => Err(Error::invalid(format!(
             "cell \"{name}\" exceeds {MAX_CELL_BYTES} byte limit; store large content with cap-blob-put"
         ))),

@@ -36,7 +36,9 @@ pub const TOOLS: &[BuiltIn] = &[
         hint: Hint::Unknown,
         schema: schema::<Call>,
         call: |session, args| {
-            commands::arguments(args).map(|call: Call| session.call_tool(&call.tool, call.arguments))
+            let call: Call = commands::arguments(args)?;
+            let arguments = crate::store::structured("arguments", &call.arguments, r#"{"sides": 20}"#)?;
+            Ok(session.call_tool(&call.tool, arguments.unwrap_or_default()))
         },
     },
 ];
@@ -44,8 +46,8 @@ pub const TOOLS: &[BuiltIn] = &[
 #[derive(Deserialize, JsonSchema)]
 struct Call {
     tool: String,
-    #[serde(default)]
-    arguments: Map<String, Value>,
+    #[schemars(with = "Option<Map<String, Value>>")]
+    arguments: Option<Value>,
 }
 
 fn search(session: &Session, args: Search) -> Result<Vec<Value>> {

@@ -54,6 +54,8 @@ pub struct Survey {
     /// What versions leave out, relative to the folder.
     pub junk: Vec<PathBuf>,
     pub stamp: Option<i64>,
+    /// When a file last changed, in Unix seconds.
+    pub changed_at: i64,
 }
 
 impl Survey {
@@ -95,7 +97,14 @@ impl Survey {
                 }
             }
         }
-        Ok(Self { folder: folder.to_owned(), is_one_file, files, junk, stamp: stamp.finish() })
+        Ok(Self {
+            folder: folder.to_owned(),
+            is_one_file,
+            files,
+            junk,
+            changed_at: stamp.newest(),
+            stamp: stamp.finish(),
+        })
     }
 
     pub(crate) fn read(&self, name: &str, mode: Mode) -> Result<Vec<u8>> {

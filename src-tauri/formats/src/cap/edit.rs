@@ -16,6 +16,8 @@ pub struct ScriptEdit {
     pub runtime: Option<ScriptRuntime>,
     pub schema: Option<Value>,
     pub sandbox: Option<Sandbox>,
+    pub timeout: Option<u32>,
+    pub allowed_hosts: Option<Vec<String>>,
 }
 
 fn parsed(file: &str) -> Result<Cap, Problem> {
@@ -136,6 +138,11 @@ impl ScriptEdit {
                     .or((self.kind == Some(ScriptKind::Handler)).then_some(None)),
             ),
             ("sandbox", self.sandbox.map(|sandbox| word(json!(sandbox)))),
+            ("timeout", self.timeout.map(|seconds| Some(seconds.to_string()))),
+            (
+                "allowed_hosts",
+                self.allowed_hosts.as_ref().map(|hosts| Some(hosts.join(", ").replace(['\r', '\n'], " "))),
+            ),
         ];
         let mut lines: Vec<String> = head.lines().skip(1).map(String::from).collect();
         for (key, value) in settings.into_iter().rev().filter_map(|(key, change)| Some((key, change?))) {

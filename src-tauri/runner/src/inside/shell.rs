@@ -11,6 +11,8 @@ use super::{Failure, MAX_OUTPUT_BYTES, over_limit};
 
 /// Linux takes at most 128 KiB in one argument or variable.
 const MAX_INLINE_BYTES: usize = 100_000;
+/// How long output may pause, once bash has ended, before the command counts as done.
+const QUIET: std::time::Duration = std::time::Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Shell<'a> {
@@ -57,7 +59,7 @@ impl Shell<'_> {
 
         let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let mut output = [Vec::new(), Vec::new()];
-        let ended = collect([stdout, stderr], &mut output, deadline);
+        let ended = collect(&mut child, [stdout, stderr], &mut output, deadline);
         if !matches!(ended, Ok(true)) {
             child.kill()?;
         }
@@ -82,6 +84,7 @@ fn input(text: &str) -> std::io::Result<Stdio> {
 
 /// Reads both pipes to their ends. False if the deadline came first.
 fn collect(
+    child: &mut std::process::Child,
     pipes: [std::io::PipeReader; 2],
     output: &mut [Vec<u8>; 2],
     deadline: Option<Instant>,
@@ -95,10 +98,15 @@ fn collect(
         }
         let mut waiting: Vec<PollFd> =
             open.iter().map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN)).collect();
-        let left = left.and_then(|left| Timespec::try_from(left).ok());
+        let left = Timespec::try_from(left.map_or(QUIET, |left| left.min(QUIET))).ok();
+        let has_ended = child.try_wait()?.is_some();
         rustix::io::retry_on_intr(|| poll(&mut waiting, left.as_ref()))?;
         let ready: Vec<usize> =
             (0..open.len()).rev().filter(|&index| !waiting[index].revents().is_empty()).collect();
+        // Only a background process still holds the pipes.
+        if has_ended && ready.is_empty() {
+            break;
+        }
         for index in ready {
             let (pipe, bytes) = &mut open[index];
             match pipe.read(&mut buffer)? {
