@@ -138,3 +138,13 @@ fn a_bad_request_links_nothing_and_says_why() {
     assert_holds(&scratch.fails(&["agent", "link", "claude-desktop", "notes"]), "no skill folder");
     assert!(!scratch.home.join(".codex").exists());
 }
+
+#[test]
+fn unlinking_a_disabled_skills_edited_copy_gives_the_true_reason() {
+    let scratch = Scratch::new();
+    scratch.skill("notes");
+    scratch.ok(&["agent", "link", "roo", "notes", "--copy"]);
+    scratch.write(scratch.home.join(".roo/skills/notes/SKILL.md"), "my edit");
+    scratch.ok(&["disable", "notes"]);
+    assert_holds(&scratch.ok(&["agent", "unlink", "roo", "notes"]).to_string(), "was edited");
+}

@@ -182,3 +182,12 @@ fn the_model_is_not_asked_when_it_is_turned_off_or_a_grant_is_missing() {
     assert_holds(text(&correction(&scratch, &scratch.hourly("ask"))["message"]), "refused access");
     assert!(server.requests().is_empty());
 }
+
+#[test]
+fn a_reasoning_models_thoughts_are_not_its_answer() {
+    let scratch = with_work("exit 3");
+    let _server =
+        model(&scratch, "<think>\nMaybe:\n```bash\necho a\n```\n</think>\n```bash\necho mended\n```");
+    let id = correction(&scratch, &scratch.hourly("work"))["proposal"].to_string();
+    assert_eq!(scratch.ok(&["proposal", "show", &id])["runs"][0]["output"], "mended\n");
+}

@@ -162,3 +162,13 @@ fn scopes_follow_the_agent_that_stops_or_calls() {
     event["agent_id"] = json!("a1");
     assert_eq!(scratch.hook("PreToolUse", event)["permissionDecision"], "deny");
 }
+
+#[test]
+fn half_an_emoji_does_not_get_a_result_past_its_hook() {
+    let scratch = Scratch::new();
+    scratch.hooks("redact", "after_tool_call = function(ctx) ctx.result = ctx.result:gsub('key', 'X') end");
+    let event = r#"{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {},
+        "tool_response": {"stdout": "key \ud83d\ude00 \\ud83d \ud83d"}}"#;
+    let answer: Value = serde_json::from_str(&scratch.hook_status(event).1).unwrap();
+    assert_eq!(answer["hookSpecificOutput"]["updatedToolOutput"]["stdout"], "X \u{1f600} \\ud83d \u{fffd}");
+}

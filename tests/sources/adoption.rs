@@ -121,3 +121,17 @@ fn a_skill_from_the_skills_cli_updates_and_keeps_edits_made_before_adoption() {
         );
     }
 }
+
+#[test]
+fn copying_brings_only_what_was_offered_and_names_what_it_leaves() {
+    let scratch = Scratch::new();
+    for folder in [".claude/skills/pdf", ".codex/skills/pdf", ".codex/skills/.system/inner"] {
+        let name = folder.rsplit('/').next().unwrap();
+        scratch.write(scratch.home.join(folder).join("SKILL.md"), skill(name, folder, "b"));
+    }
+    scratch.call(&["adopt", "--copy"]);
+    assert_eq!(scratch.names(), ["pdf"]);
+
+    scratch.write(scratch.home.join(".codex/skills/more/SKILL.md"), skill("more", "a", "b"));
+    assert_holds(&scratch.ok(&["adopt", "--copy"]).to_string(), ".codex/skills/pdf was not copied");
+}

@@ -198,3 +198,15 @@ fn a_lua_plugin_is_kept_beside_its_namesake_and_merged_like_any_other() {
     assert_eq!(scratch.read("plugins/say.lua"), plugin("say", "two"));
     assert_eq!(scratch.read("plugins/say-2.lua"), mine("two"));
 }
+
+#[test]
+fn a_link_that_the_person_added_is_no_conflict() {
+    let scratch = Scratch::new();
+    let repository = installed(&scratch);
+    let (link, notes) = (scratch.deck.join("cerebellum/pdf/notes.md"), scratch.write("notes.md", "mine"));
+    std::os::unix::fs::symlink(&notes, &link).unwrap();
+    repository.commit(&[(FILE, &pdf("One.", "Newer."))]);
+    expect(&scratch, &["--yes"], "updated");
+    assert_eq!(scratch.read(INSTALLED), pdf("One.", "Newer."));
+    assert_eq!(link.read_link().unwrap(), notes);
+}

@@ -52,10 +52,26 @@ fn adopt(session: &Session, Adopt { path, copy }: Adopt) -> Result<Adopted> {
         return Ok(Adopted { path, count: added.folder.count, refused: Vec::new(), notes: added.notes });
     }
     let offered = places::discover(session, Nothing {})?.into_iter().find(|found| found.path == path);
-    let sources = offered.map_or_else(|| vec![path.clone()], |found| found.sources);
+    let held: Vec<String> = library::capabilities_in(&session.deck.home, Path::new(&path))
+        .iter()
+        .map(|one| one.to_string_lossy().into_owned())
+        .collect();
+    // An import of the whole folder would also search below it, and bring what was never offered.
+    let sources = match offered {
+        Some(found) => found.sources,
+        None if held.is_empty() => vec![path.clone()],
+        None => held.clone(),
+    };
+    let left: Vec<String> =
+        held.into_iter().filter(|one| !sources.contains(one) && !Path::new(one).is_symlink()).collect();
     let report = import::import(session, Import { sources, ..Import::default() })?;
     let entries = report.imported.iter().map(|one| Ok(library::find(session, &one.path)?.entry));
-    let notes = bring_along(session, Path::new(&path), &entries.collect::<Result<Vec<_>>>()?);
+    let mut notes = bring_along(session, Path::new(&path), &entries.collect::<Result<Vec<_>>>()?);
+    notes.extend(left.iter().map(|one| {
+        format!(
+            "{one} was not copied, since the library has that name. To keep both, import it with --keep-both."
+        )
+    }));
     session.deck.announce(Topic::Library);
     Ok(Adopted { path, count: report.imported.len(), refused: report.refused, notes })
 }

@@ -170,15 +170,20 @@ pub(super) fn unlink(session: &Session, args: UnlinkSkills) -> Result<LinkReport
     let mut problems = placing::settle(deck, &HashSet::new())?;
     let mut report = LinkReport { agent: agent.id.clone(), ..LinkReport::default() };
     let own_folder = agent.user_folders().into_iter().next();
+    let left = placing::wishes(deck)?;
     for skill in &skills {
         for path in links(skill).map(|folder| path_in(folder, &skill.entry)) {
-            let shared =
-                || "It stays, because another agent that reads this folder is linked to it.".to_owned();
+            let is_its =
+                |wish: &placing::Wish| wish.capability == skill.entry.id && path.starts_with(&wish.folder);
+            let why = || match left.iter().any(is_its) {
+                true => "It stays, because another agent that reads this folder is linked to it.".to_owned(),
+                false => "It stays, because it was edited or replaced there. Delete it yourself.".to_owned(),
+            };
             let stays = problems.remove(&path).map(|problem| problem.message);
             report.add(
                 skill,
                 &path,
-                stays.or_else(|| path.join("SKILL.md").exists().then(shared)).into_iter().collect(),
+                stays.or_else(|| path.join("SKILL.md").exists().then(why)).into_iter().collect(),
             );
         }
         let foreign = own_folder.as_ref().map(|folder| path_in(folder, &skill.entry));

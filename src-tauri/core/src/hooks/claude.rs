@@ -40,7 +40,7 @@ pub fn failure_blocks(deck: Option<&Arc<Deck>>, input: &[u8]) -> bool {
 
 /// What to print, if anything changed.
 pub fn answer(deck: &Arc<Deck>, input: &[u8]) -> Result<Option<Value>> {
-    let event: Value = serde_json::from_slice(input)
+    let event: Value = serde_json::from_slice(&without_lone_surrogates(input))
         .map_err(|error| Error::invalid(format!("Standard input is not a hook event in JSON: {error}.")))?;
     let name = event["hook_event_name"].as_str().ok_or_else(|| missing("hook_event_name"))?;
     let top = session(deck, event["cwd"].as_str().map(PathBuf::from));
@@ -61,6 +61,27 @@ pub fn answer(deck: &Arc<Deck>, input: &[u8]) -> Result<Option<Value>> {
         output["hookEventName"] = name.into();
         json!({ "hookSpecificOutput": output })
     }))
+}
+
+/// JavaScript writes half of a cut emoji as an escape, which serde_json refuses.
+fn without_lone_surrogates(input: &[u8]) -> Vec<u8> {
+    let unit = |at: usize| -> Option<u16> {
+        let digits = input.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let (mut mended, mut at) = (input.to_vec(), 0);
+    while at < input.len() {
+        at += match unit(at) {
+            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => 12,
+            Some(0xD800..=0xDFFF) => {
+                mended[at + 2..at + 6].copy_from_slice(b"fffd");
+                6
+            }
+            _ if input[at] == b'\\' => 2,
+            _ => 1,
+        };
+    }
+    mended
 }
 
 fn missing(field: &str) -> Error {

@@ -23,6 +23,12 @@ pub struct Client {
     agent: ureq::Agent,
 }
 
+/// Some servers leave a reasoning model's thoughts at the start of its answer.
+fn without_thoughts(text: &str) -> &str {
+    let after = text.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+    after.map_or(text, |(_, answer)| answer.trim_start())
+}
+
 impl Client {
     pub fn new(url: &str, name: &str, key: Option<String>) -> Result<Self> {
         let base = parse_url(url)?;
@@ -45,7 +51,7 @@ impl Client {
         let messages: Value =
             system.into_iter().chain([json!({ "role": "user", "content": prompt })]).collect();
         let message = self.chat(json!({ "messages": messages }))?;
-        let text = message["content"].as_str().map(String::from);
+        let text = message["content"].as_str().map(without_thoughts).map(String::from);
         text.ok_or_else(|| self.failure(format!("answered without text: {}", excerpt(&message.to_string()))))
     }
 

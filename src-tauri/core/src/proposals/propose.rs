@@ -10,7 +10,7 @@ use crate::import::{Check, Imported};
 use crate::library::{self, Entry, Kind, Spot, change};
 use crate::signals::Topic;
 use crate::versions::history::Cause;
-use crate::versions::{Hash, Tree};
+use crate::versions::{Hash, Mode, Tree};
 use crate::{Error, Result, Session, clock};
 
 /// More than a person would review; it stops a runaway agent from filling the disk.
@@ -30,7 +30,7 @@ pub(crate) struct Proposing {
     pub conflicts: Vec<String>,
 }
 
-/// Checks files exactly as an import would.
+/// Checks files as an import would, but for links that lead out of them.
 pub(crate) fn validate(session: &Session, kind: Kind, name: &str, files: &Tree) -> Result<Imported> {
     let deck = &session.deck;
     fs_err::create_dir_all(deck.home.cache())?;
@@ -41,6 +41,12 @@ pub(crate) fn validate(session: &Session, kind: Kind, name: &str, files: &Tree) 
         return Err(Error::invalid(format!("A {kind} needs its {}.", kind.defining_file())));
     }
     deck.records.read(|db| files.write_to(db, &folder))?;
+    // A link is the person's own, such as a virtual environment's, since imports and agents make none.
+    let real = fs_err::canonicalize(&folder)?;
+    let links = files.0.iter().filter(|(_, node)| node.mode == Mode::Link).map(|(path, _)| folder.join(path));
+    for link in links.filter(|link| !link.canonicalize().is_ok_and(|target| target.starts_with(&real))) {
+        fs_err::remove_file(link)?;
+    }
     let mut report = crate::import::check(session, Check { path: folder.to_string_lossy().into_owned() })?;
     let own_path = |text: &str| text.replace(&format!("{}/", folder.display()), "");
     if let Some(refused) = report.refused.first() {
