@@ -1,7 +1,7 @@
 // Form controls. Each takes a label, or stands inside a `Field` that gives it one.
 
 import { clsx } from "clsx";
-import { ChevronDown, Search } from "lucide-react";
+import { ChevronDown, LoaderCircle, Search } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import "./fields.css";
 
@@ -36,13 +36,13 @@ export function Select(props: ComponentProps<"select">) {
   );
 }
 
-type SearchProps = { value: string; onChange: (value: string) => void; placeholder?: string };
+type SearchProps = { value: string; onChange: (value: string) => void; placeholder?: string; busy?: boolean };
 
 /** The screen's search box: the search shortcut finds it, and Down leads into the list below. */
-export function SearchInput({ value, onChange, placeholder = "Search" }: SearchProps) {
+export function SearchInput({ value, onChange, placeholder = "Search", busy }: SearchProps) {
   return (
     <span className="search">
-      <Search />
+      {busy ? <LoaderCircle className="spin" /> : <Search />}
       <Input
         type="search"
         aria-label="Search"

@@ -17,7 +17,13 @@ function search(query: string) {
     useNavigation.setState(({ selected }) => ({ selected: { ...selected, library: undefined } }));
 }
 
-export function Filters({ capabilities }: { capabilities: Summary[] | undefined }) {
+export function Filters({
+  capabilities,
+  isSearching,
+}: {
+  capabilities: Summary[] | undefined;
+  isSearching: boolean;
+}) {
   const { query, state, kind, origin, withTools, tag } = useLibraryView();
   const tags = useCommand("tags", {}, ["library"]).data ?? [];
   const broken = useMemo(() => capabilities?.filter(states.broken).length, [capabilities]);
@@ -40,7 +46,12 @@ export function Filters({ capabilities }: { capabilities: Summary[] | undefined 
   return (
     <>
       <div className="row">
-        <SearchInput value={query} onChange={search} placeholder="Search names, tools and text" />
+        <SearchInput
+          value={query}
+          onChange={search}
+          busy={isSearching}
+          placeholder="Search names, tools and text"
+        />
         <Menu
           label="Filter"
           icon={ListFilter}

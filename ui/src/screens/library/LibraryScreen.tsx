@@ -104,7 +104,7 @@ function Capabilities() {
       }
       toolbar={
         <>
-          <Filters capabilities={all.data} />
+          <Filters capabilities={all.data} isSearching={found.isLoading} />
           <MissingFolders />
         </>
       }

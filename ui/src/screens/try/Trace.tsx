@@ -145,7 +145,6 @@ function Row({
       className="try-row"
       data-task={task ?? undefined}
       disabled={!onOpen}
-      aria-label={title}
       onClick={onOpen}
     >
       {icon}
