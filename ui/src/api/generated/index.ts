@@ -154,6 +154,14 @@ export type AssignVariable = { name: string, key: string, };
 
 export type Autocomplete = { title: string, limit: number, multi: boolean, };
 
+export type BackedUp = { path: string, bytes: number, note: string, };
+
+export type Backup = { path: string, 
+/**
+ * Replaces a file that is already there.
+ */
+replace: boolean, };
+
 export type BadLine = { line: number, id?: string, name?: string, code: string, message: string, };
 
 export type Blob = { base64: string, capability?: string, key: string, };
@@ -628,6 +636,12 @@ export type FileInfo = { path: string, size: number, executable: boolean, };
 
 export type FileStatus = "added" | "removed" | "changed";
 
+export type Finding = { subject: string, health: Health, 
+/**
+ * With the fix, unless all is well.
+ */
+text: string, };
+
 export type FixSkill = { name: string, dry_run?: boolean, };
 
 export type Folder = { path: string, 
@@ -663,6 +677,8 @@ export type GrantView = { grant: Grant,
  * Completes "It can …".
  */
 text: string, held: boolean, this_session_only: boolean, };
+
+export type Health = "ok" | "warning" | "failed";
 
 export type HookChange = { field: string, before: JsonValue, after: JsonValue, };
 
@@ -1620,6 +1636,8 @@ export type Commands = {
   scheduler_status: { args: Nothing; output: SchedulerStatus };
   questions: { args: Nothing; output: Array<Question> };
   answer: { args: Answer; output: null };
+  backup: { args: Backup; output: BackedUp };
+  doctor: { args: Nothing; output: Array<Finding> };
   cap_detail: { args: Named; output: CapDetail };
   set_auto_active: { args: SetAutoActive; output: CapDetail };
   set_cap_config: { args: SetConfig; output: null };
