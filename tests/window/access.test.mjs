@@ -121,6 +121,7 @@ test("a secret reaches the code and is never shown", async (t) => {
 test("running unconfined needs a confirmation", async (t) => {
   const app = await withProbe(t, "return 1;");
   await openTab(app, "Access");
+  await app.sees("Confined", "[role=note]");
   await app.click("Run unconfined");
   await app.click("Cancel");
   await app.sees("Confined", "[role=note]");

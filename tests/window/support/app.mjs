@@ -101,7 +101,7 @@ export class App extends Home {
 
   click(name) {
     return this.#act(name, async (path, control) => {
-      if (await this.script(isSliding, control)) throw new Error("Its toast is still moving.");
+      if (!(await this.script(settle, control))) throw new Error("It is still moving.");
       await this.#send(`${path}/click`);
     });
   }
@@ -181,10 +181,16 @@ const keys = {
 const shows = (text, expected) =>
   expected instanceof RegExp ? expected.test(text) : text.includes(expected);
 
-// Runs in the page. A click on a toast that slides lands beside its button.
-function isSliding(control) {
+// Runs in the page. The driver misses a control that moves, or that is only partly in view.
+async function settle(control) {
   const toast = control.closest(".toast");
-  return toast !== null && (toast.dataset.mounted !== "true" || toast.getAnimations().length > 0);
+  if (toast) return toast.dataset.mounted === "true" && toast.getAnimations().length === 0;
+  const { top, bottom } = control.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight * 0.75)
+    control.scrollIntoView({ block: "center", behavior: "instant" });
+  const before = JSON.stringify(control.getBoundingClientRect());
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  return before === JSON.stringify(control.getBoundingClientRect());
 }
 
 // Runs in the page. What an open dialog covers does not count.
